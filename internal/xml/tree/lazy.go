@@ -1,0 +1,69 @@
+package tree
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// lazy is the content of an element, held as source text that is known to be
+// well-formed in its scope. Renamed copies of the element share it.
+type lazy struct {
+	source string
+	scope  *Scope
+	offset int32  // of source in its document
+	depth  uint16 // of the elements in source
+
+	once  sync.Once
+	built atomic.Bool
+	nodes []*Node
+}
+
+func newLazy(source string, scope *Scope, offset, depth int) *far {
+	return &far{lazy: &lazy{source: source, scope: scope, offset: int32(offset), depth: uint16(depth)}}
+}
+
+// lazy returns the source text that holds n's children, or nil.
+func (n *Node) lazy() *lazy {
+	if n.far == nil {
+		return nil
+	}
+	return n.far.lazy
+}
+
+// Built reports whether the children of n exist as nodes. It is false only for
+// an element at [Options.LazyDepth] whose content nothing has looked into.
+func (n *Node) Built() bool {
+	l := n.lazy()
+	return l == nil || l.built.Load()
+}
+
+func (l *lazy) children() []*Node {
+	if !l.built.Load() {
+		l.once.Do(l.build)
+	}
+	return l.nodes
+}
+
+func (l *lazy) build() {
+	p := newParser(l.source, maxDepth)
+	defer p.release()
+	p.base = int(l.offset)
+	if err := p.fragment(l.scope); err != nil {
+		panic("tree: checked content does not parse: " + err.message)
+	}
+	l.nodes = p.take(0)
+	l.built.Store(true)
+}
+
+// checkContent checks that source is well-formed as the content of an element
+// with that scope, and returns how deep elements nest in it.
+func checkContent(source string, scope *Scope) (depth int, err *syntaxError) {
+	if err := checkChars(source); err != nil {
+		return 0, err
+	}
+	p := newParser(source, maxDepth)
+	defer p.release()
+	p.skimming = true
+	err = p.fragment(scope)
+	return p.deepest - 1, err
+}
