@@ -1,6 +1,7 @@
 package xpath
 
 import (
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -86,6 +87,22 @@ func (v Value) String() string {
 		return v.text
 	default:
 		return firstText(v.nodes)
+	}
+}
+
+// Strings yields the string-value of each member of a node-set, or any other
+// value as one string.
+func (v Value) Strings() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if v.typ != NodesType {
+			yield(v.String())
+			return
+		}
+		for _, n := range v.nodes {
+			if !yield(n.Node().Text()) {
+				return
+			}
+		}
 	}
 }
 

@@ -1,0 +1,156 @@
+package xpath
+
+import "github.com/tutti/tutti/internal/xml/tree"
+
+// directPath is the fast path for the commonest expressions, such as
+// $order/item[$i]/@price: child and attribute steps from one node, with no
+// predicate but an index. Where only the content of the nodes is wanted, and not
+// their place, it walks the nodes themselves, and allocates nothing.
+type directPath struct {
+	start func(*Context) (tree.Cursor, error)
+	steps []*step
+}
+
+// newDirectPath returns nil if the path is not of that form.
+func newDirectPath(start Code, steps []*step) *directPath {
+	if start.Node == nil {
+		return nil
+	}
+	for _, s := range steps {
+		if !s.downward() || len(s.predicates) > 1 || (len(s.predicates) == 1 && !s.predicates[0].fixed()) {
+			return nil
+		}
+	}
+	return &directPath{start.Node, steps}
+}
+
+// each visits the nodes in document order, until visit returns false or an error.
+func (p *directPath) each(c *Context, visit func(*tree.Node) (more bool, err error)) error {
+	start, err := p.start(c)
+	if err == nil {
+		_, err = descend(c, p.steps, start.Node(), visit)
+	}
+	return err
+}
+
+func descend(c *Context, steps []*step, from *tree.Node, visit func(*tree.Node) (bool, error)) (bool, error) {
+	if len(steps) == 0 {
+		return visit(from)
+	}
+	s := steps[0]
+	var attrs []*tree.Node
+	var count int
+	if s.axis == AttributeAxis {
+		attrs = from.Attrs()
+		count = len(attrs)
+	} else {
+		count = from.Len()
+	}
+	position, first, last := 0.0, 1.0, float64(count)
+	for i := 0; i < count && position < last; i++ {
+		if !c.Budget.Spend(1) {
+			return false, ErrBudget
+		}
+		var n *tree.Node
+		if attrs != nil {
+			n = attrs[i]
+		} else {
+			n = from.Child(i)
+		}
+		if !s.test.Matches(n) {
+			continue
+		}
+		if position++; position == 1 && len(s.predicates) == 1 {
+			var err error
+			if first, last, err = s.predicates[0].span(c); err != nil {
+				return false, err
+			}
+		}
+		if first <= position && position <= last {
+			if more, err := descend(c, steps[1:], n, visit); err != nil || !more {
+				return false, err
+			}
+		}
+	}
+	return true, nil
+}
+
+// first returns the first node, or nil.
+func (p *directPath) first(c *Context) (first *tree.Node, err error) {
+	err = p.each(c, func(n *tree.Node) (bool, error) {
+		first = n
+		return false, nil
+	})
+	return first, err
+}
+
+func (p *directPath) exists(c *Context) (bool, error) {
+	n, err := p.first(c)
+	return n != nil, err
+}
+
+func (p *directPath) text(c *Context) (string, error) {
+	n, err := p.first(c)
+	if n == nil {
+		return "", err
+	}
+	return c.text(n)
+}
+
+func (p *directPath) count(c *Context) (count float64, err error) {
+	err = p.each(c, func(*tree.Node) (bool, error) {
+		count++
+		return true, nil
+	})
+	return count, err
+}
+
+func (p *directPath) sum(c *Context) (sum float64, err error) {
+	err = p.each(c, func(n *tree.Node) (bool, error) {
+		text, err := c.text(n)
+		sum += ParseNumber(text)
+		return true, err
+	})
+	return sum, err
+}
+
+// satisfies reports whether the probe accepts any of the nodes.
+func (p *directPath) satisfies(c *Context, right *probe) (holds bool, err error) {
+	err = p.each(c, func(n *tree.Node) (bool, error) {
+		text, err := c.text(n)
+		holds = right.accepts(text)
+		return !holds, err
+	})
+	return holds, err
+}
+
+// compareWith compiles "p op other".
+func (p *directPath) compareWith(op Op, other Func) Bool {
+	return func(c *Context) (bool, error) {
+		v, err := other(c)
+		if err != nil {
+			return false, err
+		}
+		if v.typ == BoolType {
+			exists, err := p.exists(c)
+			return compareScalars(op, BoolValue(exists), v), err
+		}
+		right, err := newProbe(c, op, v)
+		if err != nil {
+			return false, err
+		}
+		return p.satisfies(c, &right)
+	}
+}
+
+// compareWithPath compiles "p op other".
+func (p *directPath) compareWithPath(op Op, other *directPath) Bool {
+	return func(c *Context) (bool, error) {
+		right := emptyProbe(op)
+		err := other.each(c, func(n *tree.Node) (bool, error) { return true, right.addNode(c, n) })
+		if err != nil {
+			return false, err
+		}
+		return p.satisfies(c, &right)
+	}
+}
