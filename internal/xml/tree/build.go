@@ -6,9 +6,9 @@ import (
 )
 
 // NewElement returns an element. The attributes must have distinct names.
-// Among the children, adjacent text is merged, empty text is dropped, and a
-// document stands for its children. The prefix is a wish: it need not be
-// bound in scope, and [Append] takes another if it clashes.
+// Among the children, adjacent text is merged, empty text is dropped, a
+// document stands for its children and an attribute for its value. The prefix
+// need not be bound in scope, and [Append] takes another if it clashes.
 func NewElement(name Name, prefix string, scope *Scope, attrs []*Node, children ...*Node) *Node {
 	n := &Node{kind: ElementNode, tag: &tag{name, prefix}, scope: scope}
 	return n.fill(attrs, children)
@@ -88,8 +88,8 @@ func (n *Node) measure() *Node {
 
 // appendTidy appends children to dst as [NewElement] describes.
 func appendTidy(dst, children []*Node) []*Node {
-	if slices.ContainsFunc(children, func(n *Node) bool { return n.kind == DocumentNode }) {
-		children = openDocuments(children)
+	if slices.ContainsFunc(children, func(n *Node) bool { return !isChildKind(n.kind) }) {
+		children = asChildren(children)
 	}
 	for len(children) > 0 {
 		child, count := children[0], 1
@@ -107,16 +107,24 @@ func appendTidy(dst, children []*Node) []*Node {
 	return dst
 }
 
-func openDocuments(children []*Node) []*Node {
-	var opened []*Node
-	for _, child := range children {
-		if child.kind == DocumentNode {
-			opened = slices.AppendSeq(opened, child.Children())
-		} else {
-			opened = append(opened, child)
+func isChildKind(k Kind) bool {
+	return k == ElementNode || k == TextNode || k == CommentNode || k == InstructionNode
+}
+
+// asChildren replaces the nodes that cannot be children with what they hold.
+func asChildren(nodes []*Node) []*Node {
+	var children []*Node
+	for _, n := range nodes {
+		switch {
+		case isChildKind(n.kind):
+			children = append(children, n)
+		case n.kind == DocumentNode:
+			children = slices.AppendSeq(children, n.Children())
+		default:
+			children = append(children, NewText(n.value))
 		}
 	}
-	return opened
+	return children
 }
 
 func joinText(texts []*Node) *Node {

@@ -51,7 +51,7 @@ func (d *Document) parse(data []byte, o Options) (err *syntaxError) {
 	if limit := min(cmp.Or(o.MaxSize, DefaultMaxSize), sizeCeiling); len(data) > limit {
 		return errorAt(0, "the document is larger than the limit of %d bytes", limit)
 	}
-	if d.source, err = decode(data, o.Charset); err != nil {
+	if d.source, err = toUTF8(data, o.Charset); err != nil {
 		return err
 	}
 	if err := checkChars(d.source); err != nil {

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// decode returns data in UTF-8, with no byte order mark and with line ends
+// toUTF8 returns data in UTF-8, with no byte order mark and with line ends
 // normalised (XML 1.0 §2.11).
-func decode(data []byte, charset string) (string, *syntaxError) {
+func toUTF8(data []byte, charset string) (string, *syntaxError) {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xEF\xBB\xBF")):
 		data, charset = data[3:], ""

@@ -1,0 +1,184 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/tutti/tutti/internal/pack"
+)
+
+// The stored format, in the values of package pack:
+//
+//	piece = formDetached id
+//	      | formLeaf list | formInner list            pieces of a rope
+//	      | TextNode value | CommentNode value
+//	      | AttributeNode tag value                   also instructions and namespaces
+//	      | ElementNode tag scope list children       the list is of attributes
+//	      | DocumentNode children
+//	children = heldFlat list | heldRope piece | heldLazy scope source
+//	list  = count piece...
+//	tag   = 0 uri local prefix | number
+//	uri   = 0 string | number
+//	scope = count number (count (prefix uri)...)...   new scopes, outermost first, inside a known one
+//
+// Tags, URIs and scopes are each numbered from 1 as they first appear.
+const (
+	formDetached = 16 + iota
+	formLeaf
+	formInner
+)
+
+const (
+	heldFlat = iota
+	heldRope
+	heldLazy
+)
+
+// detachWeight is the weight from which a piece is worth storing on its own.
+const detachWeight = 2048
+
+// Piece is a part of a tree that can be stored on its own: a *Node, or a
+// stretch of a long list of children. Pieces compare by identity, and an edit
+// keeps the identity of every piece that it does not touch.
+type Piece interface {
+	// Weight returns about the size of the piece in bytes.
+	Weight() int
+	encode(e *Encoder)
+}
+
+// Encoder writes trees and names, among any other values. Each name, namespace
+// and scope is written once and referred to after that. The zero Encoder is
+// ready to use.
+type Encoder struct {
+	pack.Writer
+	// Detach, if set, is given each piece that weighs 2 KB or more, and returns
+	// an id that is written in its place. It must not use this Encoder.
+	Detach func(Piece) uint64
+
+	uris   map[string]uint64
+	tags   map[tag]uint64
+	scopes map[*Scope]uint64
+}
+
+// Reset empties e for a new encoding, which reuses Buf. Detach stays.
+func (e *Encoder) Reset() {
+	e.Buf = e.Buf[:0]
+	clear(e.uris)
+	clear(e.tags)
+	clear(e.scopes)
+}
+
+// Name writes a name.
+func (e *Encoder) Name(name Name) { e.tag(tag{Name: name}) }
+
+// Node writes a tree, or only its id if it is detached.
+func (e *Encoder) Node(n *Node) { e.part(n) }
+
+// Piece writes p itself, whatever it weighs. Pieces in it may be detached.
+func (e *Encoder) Piece(p Piece) { p.encode(e) }
+
+func (e *Encoder) part(p Piece) {
+	if e.Detach == nil || p.Weight() < detachWeight {
+		p.encode(e)
+		return
+	}
+	id := e.Detach(p)
+	e.Uint(formDetached)
+	e.Uint(id)
+}
+
+func (e *Encoder) nodes(list []*Node) {
+	e.Uint(uint64(len(list)))
+	for _, n := range list {
+		e.part(n)
+	}
+}
+
+func (r *rope) encode(e *Encoder) {
+	if r.parts == nil {
+		e.Uint(formLeaf)
+		e.nodes(r.nodes)
+		return
+	}
+	e.Uint(formInner)
+	e.Uint(uint64(len(r.parts)))
+	for _, part := range r.parts {
+		e.part(part)
+	}
+}
+
+func (n *Node) encode(e *Encoder) {
+	e.Uint(uint64(n.kind))
+	switch n.kind {
+	case DocumentNode:
+		e.children(n)
+	case ElementNode:
+		e.tag(*n.tag)
+		e.scope(n.scope)
+		e.nodes(n.Attrs())
+		e.children(n)
+	case TextNode, CommentNode:
+		e.String(n.value)
+	default:
+		e.tag(*n.tag)
+		e.String(n.value)
+	}
+}
+
+func (e *Encoder) children(n *Node) {
+	if r := n.rope(); r != nil {
+		e.Uint(heldRope)
+		e.part(r)
+	} else if l := n.lazy(); l != nil {
+		e.Uint(heldLazy)
+		e.scope(l.scope)
+		e.String(l.source)
+	} else {
+		e.Uint(heldFlat)
+		e.nodes(n.run(0))
+	}
+}
+
+// number gives key the next number in a table.
+func number[K comparable](table *map[K]uint64, key K) {
+	if *table == nil {
+		*table = map[K]uint64{}
+	}
+	(*table)[key] = uint64(len(*table) + 1)
+}
+
+func (e *Encoder) uri(uri string) {
+	known := e.uris[uri]
+	e.Uint(known)
+	if known == 0 {
+		number(&e.uris, uri)
+		e.String(uri)
+	}
+}
+
+func (e *Encoder) tag(t tag) {
+	known := e.tags[t]
+	e.Uint(known)
+	if known == 0 {
+		number(&e.tags, t)
+		e.uri(t.Space)
+		e.String(t.Local)
+		e.String(t.prefix)
+	}
+}
+
+func (e *Encoder) scope(s *Scope) {
+	fresh := make([]*Scope, 0, 8)
+	for ; s != nil && e.scopes[s] == 0; s = s.parent {
+		fresh = append(fresh, s)
+	}
+	e.Uint(uint64(len(fresh)))
+	e.Uint(e.scopes[s])
+	for _, s := range slices.Backward(fresh) {
+		number(&e.scopes, s)
+		e.Uint(uint64(len(s.bindings)))
+		for _, b := range s.bindings {
+			e.String(b.prefix)
+			e.uri(b.uri)
+		}
+	}
+}
