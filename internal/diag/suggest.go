@@ -1,0 +1,64 @@
+package diag
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+const (
+	maxCompared   = 200_000 // by one Reporter, which then suggests no more
+	maxNameLength = 100     // in bytes
+)
+
+// Suggest returns ` (did you mean "order"?)` if one of the candidates is close
+// to a name that was not found, and else "".
+func (r *Reporter) Suggest(name string, candidates iter.Seq[string]) string {
+	return DidYouMean(r.Nearest(name, candidates))
+}
+
+// DidYouMean returns the words that offer a name, or "" for an empty one.
+func DidYouMean(name string) string {
+	if name == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (did you mean %q?)", name)
+}
+
+// SuggestPrefix is Suggest among the prefixes of a scope.
+func (r *Reporter) SuggestPrefix(prefix string, scope *tree.Scope) string {
+	return r.Suggest(prefix, func(yield func(string) bool) {
+		for p := range scope.All() {
+			if !yield(p) {
+				return
+			}
+		}
+	})
+}
+
+// Nearest returns the candidate that name is most likely a slip for, or "".
+// Letter case costs nothing. The order of the candidates makes no difference.
+func (r *Reporter) Nearest(name string, candidates iter.Seq[string]) string {
+	if len(name) > maxNameLength || r.compared > maxCompared {
+		return ""
+	}
+	lower := strings.ToLower(name)
+	best, limit := "", min((len(name)+1)/3, 3)
+	for c := range candidates {
+		if r.compared++; r.compared > maxCompared {
+			return ""
+		}
+		if c == name || c == "" || max(len(c)-len(name), len(name)-len(c)) > limit {
+			continue
+		}
+		d := levenshtein.ComputeDistance(lower, strings.ToLower(c))
+		if d < limit || d == limit && (best == "" || c < best) {
+			best, limit = c, d
+		}
+	}
+	return best
+}
