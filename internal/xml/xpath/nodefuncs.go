@@ -134,7 +134,7 @@ func (c *Context) ids() (map[string]tree.Cursor, error) {
 	w := walker{&Matcher{form: WildcardTest, kind: tree.ElementNode}, &c.Budget}
 	finished := w.walk(DescendantOrSelfAxis, &index.root, func(n tree.Cursor) bool {
 		for _, a := range n.Node().Attrs() {
-			if key := tree.TrimSpace(a.Text()); isID(a) && index.elements[key].IsZero() {
+			if key := tree.TrimSpace(a.Text()); a.IsID() && index.elements[key].IsZero() {
 				index.elements[key] = n
 			}
 		}
@@ -146,5 +146,3 @@ func (c *Context) ids() (map[string]tree.Cursor, error) {
 	c.idIndex = index
 	return index.elements, nil
 }
-
-func isID(a *tree.Node) bool { return a.Name() == tree.Name{Space: tree.XMLNamespace, Local: "id"} }
