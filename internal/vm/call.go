@@ -1,0 +1,168 @@
+package vm
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/xml/wsdl"
+)
+
+// Caller is a node that calls partners.
+type Caller interface {
+	Answered(x *Execution, a *Answer) Next
+}
+
+// Call is a message to a partner. It stays in the state until it is answered
+// or withdrawn, which makes the state its own outbox.
+type Call struct {
+	// ID is unique within the instance, and the same at every attempt.
+	ID        uint64
+	Port      *Port
+	Operation *wsdl.Operation
+	// Address is the one that the process assigned, or "" for the port's own.
+	Address string
+	Message *value.Message
+}
+
+type pendingCall struct {
+	Call
+	unsent bool    // it is to go out with the effects of this step
+	parked string  // why it awaits an operator, if it does
+	answer *Answer // one that came while the instance was suspended
+}
+
+// Call sends a message once the step is committed. Answered follows, for a
+// one-way operation too. The machine sets the ID.
+func (x *Execution) Call(c Call) {
+	w := x.await(&wait{kind: callWait, call: &pendingCall{Call: c}})
+	w.call.ID = w.serial
+	x.state.send(w.call)
+}
+
+func (s *State) send(c *pendingCall) {
+	c.unsent = true
+	s.outbox = append(s.outbox, c)
+}
+
+// withdraw forgets a call. One that was made in this same step never leaves.
+func (s *State) withdraw(w *wait) {
+	delete(s.calls, w.serial)
+	if c := w.call; !c.unsent && c.out() {
+		s.effects.Withdrawn = append(s.effects.Withdrawn, c.ID)
+	}
+	w.call.unsent = false
+	s.setParked(w, "")
+}
+
+func (c *pendingCall) out() bool { return c.parked == "" && c.answer == nil }
+
+func (s *State) flushCalls() {
+	for _, c := range s.outbox {
+		if c.unsent {
+			c.unsent = false
+			s.effects.Calls = append(s.effects.Calls, c.Call)
+		}
+	}
+	s.outbox = nil
+}
+
+// Calls returns the calls that await an answer, oldest first: those to send
+// again after a restart.
+func (s *State) Calls() []Call {
+	var calls []Call
+	for _, w := range s.callsInOrder() {
+		if w.call.out() {
+			calls = append(calls, w.call.Call)
+		}
+	}
+	return calls
+}
+
+func (s *State) callsInOrder() []*wait {
+	waits := make([]*wait, 0, len(s.calls))
+	for _, id := range slices.Sorted(maps.Keys(s.calls)) {
+		waits = append(waits, s.calls[id])
+	}
+	return waits
+}
+
+// Answer is the [Input] that ends a call. With neither Message nor Fault it
+// acknowledges a one-way call, or skips one that expects a response. It is
+// refused if the call is no longer awaited.
+type Answer struct {
+	Call    uint64
+	Message *value.Message
+	Fault   *value.Fault
+}
+
+func (a *Answer) apply(s *State) bool {
+	w := s.calls[a.Call]
+	if w == nil || w.call.answer != nil {
+		return false
+	}
+	s.setParked(w, "")
+	w.call.answer = a
+	if s.status == Running {
+		s.answer(w)
+	} else {
+		s.held++
+	}
+	return true
+}
+
+func (s *State) answer(w *wait) {
+	s.cancel(w)
+	s.proceed(w.x, w.x.site.node.(Caller).Answered(w.x, w.call.answer))
+}
+
+// answerHeld hands over the answers that came during a suspension.
+func (s *State) answerHeld() {
+	s.held = 0
+	for _, w := range s.callsInOrder() {
+		if w.call.answer != nil && s.calls[w.serial] == w {
+			s.answer(w)
+			s.run()
+		}
+	}
+}
+
+// Park is the [Input] that leaves a failed call to an operator, who may then
+// give it a [Retry] or an [Answer].
+type Park struct {
+	Call uint64
+	// Reason must not be empty.
+	Reason string
+}
+
+func (p *Park) apply(s *State) bool {
+	w := s.calls[p.Call]
+	if w == nil || !w.call.out() {
+		return false
+	}
+	s.setParked(w, p.Reason)
+	return true
+}
+
+// Retry is the [Input] that sends a parked call again.
+type Retry struct{ Call uint64 }
+
+func (r *Retry) apply(s *State) bool {
+	w := s.calls[r.Call]
+	if w == nil || w.call.parked == "" {
+		return false
+	}
+	s.setParked(w, "")
+	s.send(w.call)
+	return true
+}
+
+func (s *State) setParked(w *wait, reason string) {
+	if w.call.parked != "" {
+		s.parked--
+	}
+	if w.call.parked = reason; reason != "" {
+		s.parked++
+	}
+	w.x.touch()
+}

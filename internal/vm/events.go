@@ -1,0 +1,122 @@
+package vm
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/pack"
+	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+// Events renders a batch that a step of the given instance made. It fills in
+// everything but the engine's id.
+func (p *Program) Events(instance string, batch []byte) ([]event.Event, error) {
+	if len(batch) == 0 {
+		return nil, nil
+	}
+	r := reader{program: p, Decoder: tree.Decoder{Reader: pack.NewReader(batch)}}
+	if v := r.Uint(); v != batchFormat {
+		return nil, fmt.Errorf("events of instance %s have format %d; this release reads %d", instance, v, batchFormat)
+	}
+	common := event.Event{Process: p.Name.String(), Instance: instance, Seq: r.Uint(), Time: time.UnixMicro(r.Int()).UTC()}
+	var events []event.Event
+	for ; r.Err() == nil && r.More(); common.Seq++ {
+		e := common
+		e.ID = instance + "-" + strconv.FormatUint(e.Seq, 10)
+		r.event(&e)
+		events = append(events, e)
+	}
+	if err := r.Err(); err != nil {
+		return nil, fmt.Errorf("events of instance %s are damaged: %w", instance, err)
+	}
+	return events, nil
+}
+
+func (r *reader) event(e *event.Event) {
+	types := [...]event.Type{
+		instanceStarted: event.Started, instanceCompleted: event.Completed, instanceFaulted: event.Faulted,
+		instanceTerminated: event.Terminated, instanceSuspended: event.Suspended, instanceResumed: event.Resumed,
+		activityStarted: event.ActivityStarted, activityEnded: event.ActivityEnded, activityFaulted: event.ActivityFaulted,
+		activityTerminated: event.ActivityTerminated, activitySkipped: event.ActivitySkipped,
+		variableChanged: event.VariableChanged, linkResolved: event.LinkResolved, noted: "",
+	}
+	code := eventCode(r.below(len(types), "kind of event"))
+	e.Type = types[code]
+	if code >= activityStarted {
+		r.activity(e)
+	}
+	switch code {
+	case activityStarted:
+		e.ParentRun = e.Run - r.Uint()
+	case instanceFaulted, activityFaulted:
+		e.Fault, e.Reason = r.Name().String(), r.String()
+	case instanceTerminated:
+		_, e.Reason = r.Name(), r.String()
+	case variableChanged:
+		r.variables(e)
+	case linkResolved:
+		e.Name, e.Value = r.String(), new(r.Bool())
+	case noted:
+		e.Type, e.Name = event.Type(r.String()), r.String()
+	}
+}
+
+func (r *reader) activity(e *event.Event) {
+	site := r.site(r.Uint(), 0)
+	e.Run = r.Uint()
+	if site == nil {
+		return
+	}
+	e.ActivityID, e.ActivityName, e.ActivityKind = site.Number, site.Name, site.Kind
+	if site.Source != nil {
+		e.ActivityPath = site.Source.Path()
+	}
+}
+
+func (r *reader) variables(e *event.Event) {
+	e.Variables = map[event.Use][]event.Variable{}
+	for range r.Len() {
+		use := event.Use(r.String())
+		slot := r.slot(r.site(r.Uint(), r.Uint()), uint64(VariableSlot), r.Uint())
+		v := value.Decode(&r.Decoder)
+		if r.Err() != nil {
+			return
+		}
+		if v.IsSet() {
+			variable := slot.describe(v)
+			variable.IsFault = use == event.Fault
+			e.Variables[use] = append(e.Variables[use], variable)
+		}
+	}
+}
+
+func (s *Slot) describe(v value.Value) event.Variable {
+	return event.Variable{Type: s.Type, ScopeID: s.layout.Number, ID: s.ordinal + 1, Name: s.Name, Value: s.render(v)}
+}
+
+// render gives a value as text, or as XML. A message is an element named
+// message with a child for each part that is set.
+func (s *Slot) render(v value.Value) string {
+	switch v.Kind() {
+	case value.ElementKind:
+		return v.Element().String()
+	case value.MessageKind:
+		var parts []*tree.Node
+		for i, part := range v.Message().Parts {
+			if !part.IsSet() || i >= len(s.Parts) {
+				continue
+			}
+			content := part.Element()
+			if content == nil {
+				content = tree.NewText(part.Text())
+			}
+			parts = append(parts, tree.NewElement(tree.Name{Local: s.Parts[i]}, "", nil, nil, content))
+		}
+		return tree.NewElement(tree.Name{Local: "message"}, "", nil, nil, parts...).String()
+	default:
+		return v.Text()
+	}
+}

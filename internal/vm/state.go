@@ -1,0 +1,102 @@
+package vm
+
+import (
+	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/xml/xpath"
+)
+
+// Status says where an instance is in its life. The numbers are part of the
+// stored format.
+type Status uint8
+
+// The statuses.
+const (
+	Running Status = iota
+	Suspended
+	Completed
+	Faulted
+	Terminated
+)
+
+// Ended reports whether the instance will never step again.
+func (s Status) Ended() bool { return s >= Completed }
+
+func (s Status) String() string {
+	return [...]string{"running", "suspended", "completed", "faulted", "terminated"}[s]
+}
+
+// State is an instance of a program.
+type State struct {
+	program *Program
+	status  Status
+	fault   *value.Fault // why it was faulted or terminated
+	start   *Start       // until an activity takes it
+	serial  uint64       // the last one given out
+	log     eventLog
+
+	table  []*Execution // the root is the first; a vacant place has no site
+	vacant []*Execution
+	ready  list[Execution]
+	urgent list[Execution]
+
+	timers timers
+	calls  map[uint64]*wait
+	parked int // calls that await an operator
+	held   int // calls whose answer awaits the end of a suspension
+	keys   map[string]*keyEntry
+	loose  list[wait]
+
+	// What the store holds, and where the state differs from it.
+	pages []*page
+	dirty []*page
+	blobs blobs
+
+	// For the length of a step.
+	env         *Env
+	budget      int
+	effects     Effects
+	outbox      []*pendingCall
+	changedKeys []*keyEntry
+	staged      []write
+	context     xpath.Context
+}
+
+// New returns an instance of p that waits for its [Start].
+func New(p *Program) *State { return &State{program: p, table: make([]*Execution, 0, 8)} }
+
+// Program returns the program that s is an instance of.
+func (s *State) Program() *Program { return s.program }
+
+// Status says where the instance is in its life.
+func (s *State) Status() Status { return s.status }
+
+// Fault returns why the instance was faulted or terminated, or nil.
+func (s *State) Fault() *value.Fault { return s.fault }
+
+func (s *State) nextSerial() uint64 {
+	s.serial++
+	return s.serial
+}
+
+// finish ends the instance. The root's slots stay, for operators to read.
+func (s *State) finish(status Status, why *value.Fault) {
+	s.status, s.fault, s.held = status, why, 0
+	root := s.table[0]
+	for root.Busy() {
+		s.discard(root.children.first())
+	}
+	s.release(root)
+	root.fault = nil
+	if s.start != nil {
+		s.abandon(s.start.Request, why)
+		s.start = nil
+	}
+	switch status {
+	case Faulted:
+		s.reportInstance(instanceFaulted)
+	case Terminated:
+		s.reportInstance(instanceTerminated)
+	default:
+		s.reportInstance(instanceCompleted)
+	}
+}

@@ -1,0 +1,55 @@
+package vm
+
+// pageSize is the number of executions that are stored together. A step
+// writes only the pages that it touched, so answering one branch of a wide
+// fan-out costs the same however wide it is. It is part of the stored format.
+const pageSize = 32
+
+// A page is a stretch of the table of executions. Page 0 is stored in the
+// instance's root record, and is all that most instances have.
+type page struct {
+	number int
+	dirty  bool
+	stored bool
+	blobs  []*blob // those that its stored form refers to
+}
+
+// touch notes that the stored form of x is out of date.
+func (x *Execution) touch() {
+	if p := x.page; !p.dirty {
+		p.dirty = true
+		x.state.dirty = append(x.state.dirty, p)
+	}
+}
+
+// allocate returns a blank execution. Places are reused, so an instance that
+// loops for ever stays the same size.
+func (s *State) allocate() *Execution {
+	var x *Execution
+	if n := len(s.vacant); n > 0 {
+		x, s.vacant = s.vacant[n-1], s.vacant[:n-1]
+	} else {
+		x = s.grow()
+	}
+	x.touch()
+	return x
+}
+
+// grow adds a place to the table.
+func (s *State) grow() *Execution {
+	index := len(s.table)
+	if index%pageSize == 0 {
+		s.pages = append(s.pages, &page{number: index / pageSize})
+	}
+	x := &Execution{state: s, index: index, page: s.pages[index/pageSize]}
+	s.table = append(s.table, x)
+	return x
+}
+
+// free returns the place of x, which has been released and is in no list.
+func (s *State) free(x *Execution) {
+	x.touch()
+	x.Phase, x.Words, x.flags, x.ended = 0, [len(x.Words)]int64{}, 0, 0
+	x.site, x.fault, x.slots, x.queues = nil, nil, nil, nil
+	s.vacant = append(s.vacant, x)
+}
