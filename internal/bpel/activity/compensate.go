@@ -1,0 +1,52 @@
+package activity
+
+import (
+	"slices"
+
+	"github.com/tutti/tutti/internal/vm"
+)
+
+// Compensate runs the compensation handlers that are installed in a scope: for
+// one child scope, or for all (§12.4.3). Each runs at most once. If one faults,
+// those that have not run are uninstalled.
+type Compensate struct {
+	vm.Site
+	// Owner is the frame of the scope whose handler holds the activity.
+	Owner *vm.Layout
+	// Target is the child scope, or nil for all.
+	Target vm.Node
+}
+
+// Enter implements [vm.Node].
+func (c *Compensate) Enter(x *vm.Execution) vm.Next {
+	x.Adopt(x.Frame(c.Owner), c.Target)
+	return c.ChildDone(x, nil)
+}
+
+// ChildDone compensates the next scope.
+func (*Compensate) ChildDone(x, _ *vm.Execution) vm.Next {
+	if !x.Keeps() {
+		return x.Complete()
+	}
+	return x.Revive(nextToCompensate(x))
+}
+
+// nextToCompensate returns the scope that completed last, unless a peer that
+// ran beside it depends on it through links: that one goes first (§12.5.2).
+func nextToCompensate(x *vm.Execution) *vm.Execution {
+	var next *vm.Execution
+	for kept := range x.Kept() {
+		if next == nil {
+			next = kept
+			continue
+		}
+		dependents := next.Node().(*Scope).Dependents
+		if len(dependents) == 0 || !next.Overlaps(kept) {
+			break
+		}
+		if slices.Contains(dependents, kept.Node().(*Scope)) {
+			next = kept
+		}
+	}
+	return next
+}

@@ -1,0 +1,32 @@
+package activity
+
+import (
+	"github.com/tutti/tutti/internal/vm"
+)
+
+// Flow runs activities side by side and ends with the last of them (§11.6).
+// Its frame holds its links.
+type Flow struct {
+	vm.Site
+	Body []vm.Node
+}
+
+// Enter implements [vm.Node].
+func (f *Flow) Enter(x *vm.Execution) vm.Next { return spawnAll(x, f.Body) }
+
+// ChildDone implements [vm.Parent].
+func (*Flow) ChildDone(x, _ *vm.Execution) vm.Next { return awaitAll(x) }
+
+func spawnAll(x *vm.Execution, nodes []vm.Node) vm.Next {
+	for _, n := range nodes {
+		x.Spawn(n)
+	}
+	return awaitAll(x)
+}
+
+func awaitAll(x *vm.Execution) vm.Next {
+	if x.Busy() {
+		return x.Wait()
+	}
+	return x.Complete()
+}

@@ -1,0 +1,46 @@
+package activity
+
+import (
+	"github.com/tutti/tutti/internal/bpel/data"
+	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/wsdl"
+)
+
+// Invoke calls a partner, and waits for its response or, if the operation is
+// one-way, for its acknowledgement (§10.3).
+type Invoke struct {
+	vm.Site
+	PartnerLink       *data.PartnerLink
+	Operation         *wsdl.Operation
+	Request, Response data.Payload
+	// OnRequest and OnResponse are the correlations of each message.
+	OnRequest, OnResponse Correlations
+}
+
+// Enter implements [vm.Node].
+func (n *Invoke) Enter(x *vm.Execution) vm.Next {
+	address, err := n.PartnerLink.Assigned(x)
+	if err != nil {
+		return x.Throw(err)
+	}
+	m, err := outgoing(x, &n.Request, n.OnRequest)
+	if err != nil {
+		return x.Throw(err)
+	}
+	x.Call(vm.Call{Port: n.PartnerLink.Partner, Operation: n.Operation, Address: address, Message: m})
+	return x.Wait()
+}
+
+// Answered implements [vm.Caller].
+func (n *Invoke) Answered(x *vm.Execution, a *vm.Answer) vm.Next {
+	switch {
+	case a.Fault != nil:
+		return x.Throw(a.Fault)
+	case a.Message == nil || n.Operation.Output == nil:
+		return x.Complete()
+	}
+	if err := n.OnResponse.apply(x, a.Message); err != nil {
+		return x.Throw(err)
+	}
+	return finish(x, n.Response.Store(x, a.Message))
+}
