@@ -53,9 +53,6 @@ func (v Value) ValidateElement(schemas *xsd.Set, e *xsd.Element) error {
 	case Unset:
 		return errUnset
 	case ElementKind:
-		if member := schemas.Element(v.node.Name()); member != nil && member.Substitutes(e) {
-			e = member
-		}
 		return schemas.ValidateElement(v.node, e)
 	default:
 		return fmt.Errorf("it is not an element %s", e.Name)

@@ -77,7 +77,9 @@ type Operation struct {
 	// Input and Output are nil only if the operation has no such element.
 	Input, Output *Message
 	Faults        []*Fault
-	// InputAction and OutputAction are the WS-Addressing actions, if stated.
+	// InputName and OutputName are the names of those elements, and InputAction
+	// and OutputAction their WS-Addressing actions, where they are stated.
+	InputName, OutputName     string
 	InputAction, OutputAction string
 }
 
@@ -151,13 +153,13 @@ func (r *reader) operation(s Source, namespace string) *Operation {
 	for child := range s.elements(Namespace) {
 		switch local := child.Node.Name().Local; {
 		case local == "input" && o.Input == nil:
-			o.Input, o.InputAction = r.messageOrStandIn(child), addressingAction(child.Node)
+			o.Input, o.InputName, o.InputAction = r.messageOrStandIn(child), child.get("name"), addressingAction(child.Node)
 			o.Pattern = OneWay
 			if o.Output != nil {
 				o.Pattern = SolicitResponse
 			}
 		case local == "output" && o.Output == nil:
-			o.Output, o.OutputAction = r.messageOrStandIn(child), addressingAction(child.Node)
+			o.Output, o.OutputName, o.OutputAction = r.messageOrStandIn(child), child.get("name"), addressingAction(child.Node)
 			o.Pattern = Notification
 			if o.Input != nil {
 				o.Pattern = RequestResponse

@@ -1,0 +1,86 @@
+package soap
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+// Limits bound a message that comes in. A zero field takes its default.
+type Limits struct {
+	// MaxSize is in bytes; the default is 32 MiB.
+	MaxSize int
+	// MaxDepth is the nesting of elements, envelope included; the default is 256.
+	MaxDepth int
+}
+
+func (l Limits) orDefaults() Limits {
+	return Limits{MaxSize: cmp.Or(l.MaxSize, tree.DefaultMaxSize), MaxDepth: cmp.Or(l.MaxDepth, tree.DefaultMaxDepth)}
+}
+
+// sizeError is a message past the limit, which is its value.
+type sizeError int
+
+func (e sizeError) Error() string {
+	return fmt.Sprintf("the message is larger than the limit of %d bytes", int(e))
+}
+
+// buffers lends the memory that messages are read into and written in.
+type buffers struct{ pool sync.Pool }
+
+type buffer struct{ data []byte }
+
+// maxPooled keeps one huge message from holding its memory for good.
+const maxPooled = 1 << 20
+
+func (p *buffers) get() *buffer {
+	if b, ok := p.pool.Get().(*buffer); ok {
+		return b
+	}
+	return &buffer{data: make([]byte, 0, 4<<10)}
+}
+
+func (p *buffers) put(b *buffer) {
+	if cap(b.data) <= maxPooled {
+		b.data = b.data[:0]
+		p.pool.Put(b)
+	}
+}
+
+// detach gives a buffer back, and returns its content to keep.
+func (p *buffers) detach(b *buffer) []byte {
+	if cap(b.data) > maxPooled {
+		return b.data
+	}
+	defer p.put(b)
+	return bytes.Clone(b.data)
+}
+
+// read fills b with an HTTP body. The length that the peer states, which is
+// negative if unknown, claims no memory before its bytes have come.
+func (b *buffer) read(body io.Reader, length int64, limit int) error {
+	if length > int64(limit) {
+		return sizeError(limit)
+	}
+	b.data = b.data[:0]
+	for {
+		if len(b.data) == cap(b.data) {
+			b.data = slices.Grow(b.data, min(len(b.data), limit+1-len(b.data)))
+		}
+		n, err := body.Read(b.data[len(b.data):cap(b.data)])
+		b.data = b.data[:len(b.data)+n]
+		switch {
+		case len(b.data) > limit:
+			return sizeError(limit)
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			return err
+		}
+	}
+}
