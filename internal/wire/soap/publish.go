@@ -67,7 +67,9 @@ func publish(ports []*Port) *publication {
 	// Looking at a page can add more.
 	for i := 0; i < len(p.pages); i++ {
 		p.findLinks(p.pages[i])
-		p.findNeeds(p.pages[i])
+		if !p.pages[i].isSchema() {
+			p.findNeeds(p.pages[i])
+		}
 	}
 	for _, page := range p.pages {
 		page.dropImported()

@@ -50,15 +50,18 @@ func (r *router) find(e *envelope, wsaAction, httpAction string) (*operation, er
 	for _, prefer := range []func(*operation) bool{
 		func(op *operation) bool { return op.hasAction(wsaAction) },
 		func(op *operation) bool { return op.hasAction(httpAction) },
-		func(op *operation) bool { _, err := op.input.decode(e); return err == nil },
 		func(op *operation) bool { return op.port.version == e.version },
+		func(op *operation) bool { _, err := op.input.decode(e); return err == nil },
 	} {
 		if preferred := filter(ops, prefer); len(preferred) > 0 {
 			ops = preferred
 		}
-		if !slices.ContainsFunc(ops, func(op *operation) bool { return op.Operation != ops[0].Operation }) {
+		if len(ops) == 1 {
 			return ops[0], nil
 		}
+	}
+	if !slices.ContainsFunc(ops, func(op *operation) bool { return op.Operation != ops[0].Operation }) {
+		return ops[0], nil
 	}
 	return nil, e.doc.Errorf(e.body, "the body fits several operations, and no action tells them apart: %s",
 		describe(ops, func(op *operation) string { return "action " + quote(op.inputAction) }))
