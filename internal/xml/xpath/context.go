@@ -26,7 +26,7 @@ type Context struct {
 	// count it down, and fail with ErrBudget once it is spent. Zero is no limit.
 	Budget Budget
 
-	idIndex *idIndex
+	idIndexes map[int]*idIndex // by document
 }
 
 // Budget is an allowance of work. The zero Budget never runs out.
@@ -46,8 +46,20 @@ func (b *Budget) Spend(n int) bool {
 	return false
 }
 
-// bytesPerVisit is how much of a string-value costs as much as visiting a node.
-const bytesPerVisit = 128
+// Reading so many bytes of a string, or making so many, counts as a visit.
+const (
+	bytesPerVisit = 128
+	bytesPerCopy  = 8
+)
+
+// scanning evaluates a string that is about to be read through.
+func (c *Context) scanning(eval String) (string, error) {
+	s, err := eval(c)
+	if err == nil && !c.Budget.Spend(len(s)/bytesPerVisit) {
+		return "", ErrBudget
+	}
+	return s, err
+}
 
 // text returns the string-value of n, which is work in proportion to its size.
 func (c *Context) text(n *tree.Node) (string, error) {

@@ -120,15 +120,15 @@ type idIndex struct {
 	elements map[string]tree.Cursor
 }
 
-// ids returns the index of the context node's tree. The context keeps the
-// latest, so that a call for each node does not cost a walk for each.
+// ids returns the index of the context node's tree. The context keeps it,
+// so that a call for each node does not cost a walk for each.
 func (c *Context) ids() (map[string]tree.Cursor, error) {
 	root, err := contextRoot(c)
 	if err != nil {
 		return nil, err
 	}
-	if c.idIndex != nil && same(c.idIndex.root, root) {
-		return c.idIndex.elements, nil
+	if index := c.idIndexes[root.Document()]; index != nil && same(index.root, root) {
+		return index.elements, nil
 	}
 	index := &idIndex{root, map[string]tree.Cursor{}}
 	w := walker{&Matcher{form: WildcardTest, kind: tree.ElementNode}, &c.Budget}
@@ -143,6 +143,9 @@ func (c *Context) ids() (map[string]tree.Cursor, error) {
 	if !finished {
 		return nil, ErrBudget
 	}
-	c.idIndex = index
+	if c.idIndexes == nil {
+		c.idIndexes = map[int]*idIndex{}
+	}
+	c.idIndexes[root.Document()] = index
 	return index.elements, nil
 }

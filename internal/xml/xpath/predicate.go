@@ -48,7 +48,7 @@ func (cc *compiler) predicate(e Expr) (predicate, error) {
 	return predicate{code: code, reads: cc.reads | readsPosition}, nil
 }
 
-// positionBound recognises position() = x, position() < x and position() <= x.
+// positionBound recognises a comparison of position() that selects one range.
 func positionBound(e Expr) (op Op, bound Expr, ok bool) {
 	o, ok := e.(*Operation)
 	if !ok || len(o.Rest) != 1 {
@@ -57,7 +57,7 @@ func positionBound(e Expr) (op Op, bound Expr, ok bool) {
 	call, ok := o.First.(*Call)
 	op, bound = o.Rest[0].Op, o.Rest[0].Operand
 	ok = ok && call.Name == QName{Local: "position"} && len(call.Args) == 0
-	return op, bound, ok && (op == Equal || op == Less || op == LessOrEqual)
+	return op, bound, ok && (op == Equal || (Less <= op && op <= GreaterOrEqual))
 }
 
 // fixed reports whether p's code has the same value for every node, as in [1]
@@ -81,6 +81,10 @@ func (p *predicate) span(c *Context) (first, last float64, err error) {
 		return 1, math.Ceil(v.number) - 1, err
 	case p.op == LessOrEqual:
 		return 1, math.Floor(v.number), err
+	case p.op == Greater:
+		return math.Floor(v.number) + 1, math.Inf(1), err
+	case p.op == GreaterOrEqual:
+		return math.Ceil(v.number), math.Inf(1), err
 	}
 	return math.Ceil(v.number), math.Floor(v.number), err
 }

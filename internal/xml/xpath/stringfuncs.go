@@ -11,12 +11,12 @@ import (
 
 // maxString bounds the result of concat, the one function that can give more
 // than it is given: doubling a string in a loop must fail, not exhaust memory.
-const maxString = 256 << 20
+const maxString = 64 << 20
 
 func oneString[T any](args []operand, f func(string) T) func(*Context) (T, error) {
 	arg := args[0].String
 	return func(c *Context) (T, error) {
-		s, err := arg(c)
+		s, err := c.scanning(arg)
 		return f(s), err
 	}
 }
@@ -24,7 +24,7 @@ func oneString[T any](args []operand, f func(string) T) func(*Context) (T, error
 func twoStrings[T any](args []operand, f func(a, b string) T) func(*Context) (T, error) {
 	first, second := args[0].String, args[1].String
 	return func(c *Context) (result T, err error) {
-		a, err := first(c)
+		a, err := c.scanning(first)
 		if err != nil {
 			return result, err
 		}
@@ -55,7 +55,7 @@ func concat(args []operand) Code {
 			}
 			texts = append(texts, s)
 		}
-		if !c.Budget.Spend(length / bytesPerVisit) {
+		if !c.Budget.Spend(length / bytesPerCopy) {
 			return "", ErrBudget
 		}
 		return strings.Join(texts, ""), nil
@@ -81,7 +81,7 @@ func substring(args []operand) Code {
 		length = args[2].Number
 	}
 	return stringCode(func(c *Context) (string, error) {
-		s, err := text(c)
+		s, err := c.scanning(text)
 		if err != nil {
 			return "", err
 		}
@@ -134,7 +134,7 @@ func translate(args []operand) Code {
 	return stringCode(func(c *Context) (_ string, err error) {
 		var texts [3]string
 		for i, part := range parts {
-			if texts[i], err = part(c); err != nil {
+			if texts[i], err = c.scanning(part); err != nil {
 				return "", err
 			}
 		}

@@ -11,22 +11,30 @@ import (
 // maxResultDepth bounds the nesting of a result, and so each recursion over it.
 const maxResultDepth = 10_000
 
-// unescapedTarget marks the place in a result of text whose escaping is
-// disabled (XSLT 1.0 §16.4): it is the target of an empty processing
-// instruction. No XML has this character.
-const unescapedTarget = "\x00"
-
 // builder makes the result tree, and any fragments on the way, from the top
 // down. Since nodes are immutable, an element is made when it is closed.
 type builder struct {
 	open      []openNode
 	nodes     []*tree.Node // the attributes, then the children, of each open node
-	fragments int          // how many of the open nodes are the roots of fragments
-	unescaped []string     // in the order of their marks
 	inherited map[[2]*tree.Scope]*tree.Scope
 
-	size, limit int // about in bytes
-	tooDeep     bool
+	unescaped unescaped
+	marked    map[*tree.Node]markedTree // by the plain form of a fragment
+
+	tally
+	limit   int
+	tooDeep bool
+}
+
+// tally is what the open nodes hold.
+type tally struct {
+	size  int // about in bytes
+	marks int // of unescaped text
+}
+
+type markedTree struct {
+	root  *tree.Node
+	marks int
 }
 
 // openNode is an element or, if it has no name, a root.
@@ -63,6 +71,10 @@ func (b *builder) top() *openNode { return &b.open[len(b.open)-1] }
 // add adds a finished child, or the children of a document node.
 func (b *builder) add(n *tree.Node) {
 	if n.Kind() == tree.DocumentNode {
+		if m, ok := b.marked[n]; ok {
+			b.size += n.Weight()
+			n, b.marks = m.root, b.marks+m.marks
+		}
 		for child := range n.Children() {
 			b.add(child)
 		}
@@ -79,25 +91,35 @@ func (b *builder) text(s string) {
 	}
 }
 
-// unescapedText adds text that is to be written as it is. In a fragment it is
-// plain text, which is the recovery that §16.4 gives.
+// unescapedText adds text that is to be written as it is.
 func (b *builder) unescapedText(s string) {
-	if b.fragments > 0 || s == "" {
-		b.text(s)
-		return
+	if s != "" {
+		b.add(b.unescaped.mark(s))
+		b.size, b.marks = b.size+len(s), b.marks+1
 	}
-	b.add(tree.NewInstruction(unescapedTarget, ""))
-	b.unescaped, b.size = append(b.unescaped, s), b.size+len(s)
 }
 
-func (b *builder) openFragment() {
-	b.fragments++
+// openFragment starts a tree of its own, and returns what closeFragment needs.
+func (b *builder) openFragment() tally {
 	b.open = append(b.open, openNode{start: len(b.nodes)})
+	return b.tally
 }
 
-func (b *builder) closeFragment() *tree.Node {
-	b.fragments--
-	return b.close()
+// closeFragment returns the tree and its size. Its unescaped text is plain text
+// to all but a copy of the whole (erratum E2).
+func (b *builder) closeFragment(before tally) (root *tree.Node, size int) {
+	root, size = b.close(), b.size-before.size
+	if b.marks > before.marks {
+		marked := root
+		root = b.unescaped.asText(marked)
+		if b.marked == nil {
+			b.marked = map[*tree.Node]markedTree{}
+		}
+		b.marked[root] = markedTree{marked, b.marks - before.marks}
+		before.size += size // it is kept to the end
+	}
+	b.tally = before
+	return root, size
 }
 
 // openElement starts an element that has the namespaces of its parent, those of
@@ -147,6 +169,9 @@ func (b *builder) close() *tree.Node {
 	}
 	return tree.NewElement(o.name, o.prefix, o.scope, lastOfEachName(nodes[:o.attrs]), nodes[o.attrs:]...)
 }
+
+// endStartTag makes any further attributes come too late.
+func (b *builder) endStartTag() { b.add(tree.NewText("")) }
 
 // startTag returns the open element if it can still take attributes. Any that
 // come at another time are dropped (§7.1.3).

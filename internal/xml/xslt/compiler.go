@@ -122,8 +122,6 @@ func (c *compiler) template(e *element) (define func()) {
 	switch {
 	case !e.has("match") && !e.has("name"):
 		c.fail(e.place, "%s needs the attribute match or name", e)
-	case !e.has("match") && e.has("mode"):
-		c.fail(e.place, "%s has a mode but no match", e)
 	case e.has("name"):
 		name := c.name(e, "name")
 		if earlier := c.templates[name]; earlier != nil {

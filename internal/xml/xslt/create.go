@@ -1,8 +1,6 @@
 package xslt
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -16,35 +14,31 @@ func adding(n *tree.Node) action {
 	}
 }
 
-// resultName is the name of a computed element or attribute.
-type resultName struct {
+// nodeName is the name of a computed element or attribute. It is zero if the
+// stylesheet gave one that XML does not allow.
+type nodeName struct {
 	tree.Name
 	prefix string
 }
 
 // computedName compiles the name and namespace of xsl:element or xsl:attribute.
-func (c *compiler) computedName(e *element) func(*run) (resultName, error) {
+func (c *compiler) computedName(e *element) func(*run) (nodeName, error) {
 	scope, stated, isAttribute := e.node.Scope(), e.has("namespace"), e.kind() == "attribute"
-	return derive(c, e, func(values []string) (name resultName, err error) {
-		qname := tree.TrimSpace(values[0])
+	return derive(c, e, func(values []string) (nodeName, error) {
+		qname, space := tree.TrimSpace(values[0]), values[1]
 		prefix, local, prefixed := strings.Cut(qname, ":")
 		if !prefixed {
 			prefix, local = "", qname
 		}
-		switch {
-		case !tree.IsNCName(local) || (prefixed && !tree.IsNCName(prefix)):
-			err = fmt.Errorf("the name %q is not a QName", qname)
-		case (isAttribute && qname == "xmlns") || (stated && values[1] == tree.XMLNSNamespace):
-			err = errors.New("a namespace declaration cannot be made as an attribute or element")
-		case stated:
-			name.Name = tree.Name{Space: values[1], Local: local}
-		case isAttribute:
-			name.Name, err = expand(qname, scope)
-		default:
-			name.Name, err = scope.Resolve(qname)
+		valid := tree.IsNCName(local) && (!prefixed || tree.IsNCName(prefix))
+		if !stated && (prefixed || !isAttribute) {
+			space, _ = scope.Lookup(prefix)
+			valid = valid && (!prefixed || space != "")
 		}
-		name.prefix = usablePrefix(prefix, name.Space)
-		return name, err
+		if !valid || space == tree.XMLNSNamespace || (isAttribute && qname == "xmlns") {
+			return nodeName{}, nil
+		}
+		return nodeName{tree.Name{Space: space, Local: local}, usablePrefix(prefix, space)}, nil
 	}, c.valueTemplate(e, "name", ""), c.valueTemplate(e, "namespace", ""))
 }
 
@@ -68,6 +62,10 @@ func (c *compiler) element(e *element) action {
 		if err != nil {
 			return err
 		}
+		if name.Local == "" { // the recovery: the content, without its attributes
+			r.out.endStartTag()
+			return content.run(r)
+		}
 		return r.element(name.Name, name.prefix, nil, content)
 	}
 }
@@ -77,7 +75,7 @@ func (c *compiler) attribute(e *element) action {
 	computed, content := c.computedName(e), c.textContent(e)
 	return func(r *run) error {
 		name, err := computed(r)
-		if err != nil {
+		if err != nil || name.Local == "" {
 			return err
 		}
 		value, err := content.eval(r)
@@ -172,13 +170,13 @@ func (c *compiler) processingInstruction(e *element) action {
 	computed := derive(c, e, func(values []string) (string, error) {
 		target := tree.TrimSpace(values[0])
 		if !tree.IsNCName(target) || strings.EqualFold(target, "xml") {
-			return "", fmt.Errorf("a processing instruction cannot be named %q", target)
+			return "", nil // the recovery is to make none
 		}
 		return target, nil
 	}, c.valueTemplate(e, "name", ""))
 	return func(r *run) error {
 		target, err := computed(r)
-		if err != nil {
+		if err != nil || target == "" {
 			return err
 		}
 		data, err := content.eval(r)

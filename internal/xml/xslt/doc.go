@@ -10,10 +10,11 @@
 // [*tree.Error] that points into the stylesheet.
 //
 // Where the standard lets a processor recover from an error, this one does: the
-// last of several matching rules wins, and an attribute that comes too late is
-// dropped. The exceptions are a name that is no QName and a document that cannot
-// be read. As in XSLT 1.1, a result tree fragment is a node-set. The one
-// extension is EXSLT's node-set.
+// last of several matching rules wins, and an attribute that comes too late or
+// has no valid name is dropped. The exceptions are a document that cannot be
+// read, and unescaped text that leaves an XML result ill-formed. As in later
+// versions, a result tree fragment is a node-set, and a local variable may hide
+// another. The one extension is EXSLT's node-set.
 //
 // The package knows nothing of processes.
 package xslt

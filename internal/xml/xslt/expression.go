@@ -118,7 +118,7 @@ func join(parts []text) text {
 		if length > r.out.limit {
 			return "", r.out.tooLarge()
 		}
-		return strings.Join(pieces, ""), nil
+		return strings.Join(pieces, ""), r.spend(length / bytesPerWork)
 	}}
 }
 

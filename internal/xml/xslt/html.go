@@ -54,7 +54,7 @@ func (w *htmlWriter) node(n *tree.Node, outer *tree.Scope, raw bool) {
 		w.element(n, outer)
 	case n.Kind() == tree.TextNode && raw:
 		w.write(n.Text())
-	case n.Kind() == tree.InstructionNode && n.Name().Local != unescapedTarget:
+	case n.Kind() == tree.InstructionNode && !isMark(n):
 		w.write("<?", tree.TrimSpace(n.Name().Local+" "+n.Text()), ">")
 	default:
 		w.buf = tree.Append(w.buf, n, nil)
@@ -116,7 +116,7 @@ func (w *htmlWriter) attribute(a *tree.Node, isHTML bool) {
 		return
 	}
 	if isHTML && isURIAttribute(name) {
-		value = escapeNonASCII(value)
+		value = escapeURI(value)
 	}
 	w.write(`="`)
 	w.escape(value, isHTML)
@@ -139,11 +139,11 @@ func (w *htmlWriter) escape(value string, isHTML bool) {
 	}
 }
 
-// escapeNonASCII is HTML 4.0 §B.2.1.
-func escapeNonASCII(uri string) string {
+// escapeURI is HTML 4.0 §B.2.1. A quotation mark is no URI character either.
+func escapeURI(uri string) string {
 	var escaped []byte
 	for _, c := range []byte(uri) {
-		if c < utf8.RuneSelf {
+		if c < utf8.RuneSelf && c != '"' {
 			escaped = append(escaped, c)
 		} else {
 			escaped = fmt.Appendf(escaped, "%%%02X", c)

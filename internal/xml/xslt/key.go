@@ -117,5 +117,5 @@ func (index keyIndex) add(r *run, d keyDefinition, n tree.Cursor) error {
 			index[s] = append(nodes, n)
 		}
 	}
-	return r.spend(bytesPerNode * len(v.Nodes())) // an entry lasts, so it costs more than a visit
+	return r.spend(bytesPerNode * max(1, len(v.Nodes()))) // an entry lasts, so it costs more than a visit
 }

@@ -145,9 +145,6 @@ func (k *counter) anyLevel(r *run) ([]int64, error) {
 	if self {
 		number++
 	}
-	if number == 0 {
-		return nil, err
-	}
 	return []int64{number}, err
 }
 

@@ -49,6 +49,9 @@ func span(s string, alphanumeric bool) (head, rest string) {
 }
 
 func (f listFormat) write(numbers []int64) string {
+	if len(numbers) == 0 {
+		return ""
+	}
 	var b strings.Builder
 	b.WriteString(f.prefix)
 	for i, n := range numbers {
@@ -114,6 +117,9 @@ func alphabet(token string) string {
 
 // lettered counts a, b … z, aa, ab.
 func lettered(n int64, letters []rune) string {
+	if n == 0 {
+		return "0"
+	}
 	var word []rune
 	for base := int64(len(letters)); n > 0; n = (n - 1) / base {
 		word = append(word, letters[(n-1)%base])
@@ -123,7 +129,7 @@ func lettered(n int64, letters []rune) string {
 }
 
 func roman(n int64) string {
-	if n >= 4000 {
+	if n == 0 || n >= 4000 {
 		return strconv.FormatInt(n, 10)
 	}
 	var b strings.Builder

@@ -1,10 +1,6 @@
 package xslt
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -50,7 +46,7 @@ func (c *compiler) output(e *element) {
 }
 
 // finish applies the output method to a result tree.
-func (o *output) finish(root *tree.Node, unescaped []string) (Result, error) {
+func (o *output) finish(root *tree.Node, raw unescaped) (Result, error) {
 	method := o.method
 	if method == "" {
 		method = impliedMethod(root)
@@ -60,9 +56,9 @@ func (o *output) finish(root *tree.Node, unescaped []string) (Result, error) {
 	case method == Text:
 		root = tree.NewDocument(tree.NewText(root.Text()))
 	case method == HTML:
-		root = tree.NewDocument(tree.NewText(string(fillIn(o.html(root), unescaped))))
-	case len(unescaped) > 0:
-		root, err = reparse(root, unescaped)
+		root = tree.NewDocument(tree.NewText(string(raw.fillIn(o.html(root)))))
+	case len(raw) > 0:
+		root, err = raw.asMarkup(root)
 	}
 	return Result{method, root}, err
 }
@@ -77,26 +73,4 @@ func impliedMethod(root *tree.Node) Method {
 		}
 	}
 	return XML
-}
-
-// fillIn puts each unescaped text in the place of its mark.
-func fillIn(markup []byte, unescaped []string) []byte {
-	var filled []byte
-	for _, s := range unescaped {
-		before, after, _ := bytes.Cut(markup, []byte("<?"+unescapedTarget+"?>"))
-		filled, markup = append(append(filled, before...), s...), after
-	}
-	return append(filled, markup...)
-}
-
-// reparse gives the tree that a reader of the output would see, in which the
-// unescaped text is markup.
-func reparse(root *tree.Node, unescaped []string) (*tree.Node, error) {
-	wrapped := tree.NewElement(tree.Name{Local: "result"}, "", nil, nil, root)
-	markup := fillIn(tree.Append(nil, wrapped, nil), unescaped)
-	doc, err := tree.Parse("", markup, tree.Options{MaxSize: len(markup), MaxDepth: maxResultDepth})
-	if problem, ok := errors.AsType[*tree.Error](err); ok {
-		return nil, fmt.Errorf("with disable-output-escaping, the result is not well-formed: %s", problem.Message)
-	}
-	return tree.NewDocument(slices.Collect(doc.Root().Children())...), err
 }

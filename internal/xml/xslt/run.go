@@ -29,6 +29,7 @@ func defaultLimits() limits {
 const (
 	workPerSourceByte  = 32
 	workPerInstruction = 8
+	bytesPerWork       = 8 // of a new string
 	bytesPerNode       = 32
 )
 
@@ -58,7 +59,8 @@ type run struct {
 	origins      map[int]*tree.Document
 	keys         map[keyInDocument]keyIndex
 	memos        map[memoKey]memo
-	collators    map[string]*collate.Collator
+	collator     *collate.Collator // for the language of the latest sort
+	collatorLang string
 }
 
 func newRun(s *Stylesheet, source *tree.Node, params map[tree.Name]xpath.Value) *run {

@@ -128,7 +128,7 @@ func (k *sortKey) column(r *run, nodes []tree.Cursor) (col column, err error) {
 		})
 		return col, err
 	}
-	collator, buffer := r.collator(col.lang), new(collate.Buffer)
+	collator, buffer := r.collatorFor(col.lang), new(collate.Buffer)
 	err = r.each(nodes, func(r *run) error {
 		s, err := k.value.String(&r.Context)
 		if err != nil {
@@ -151,14 +151,11 @@ func swapCase(r rune) rune {
 	return unicode.ToUpper(r)
 }
 
-// collator returns the Unicode collation for a language, or the root one. A
+// collatorFor returns the Unicode collation for a language, or the root one. A
 // collator has state, so each run has its own.
-func (r *run) collator(lang string) *collate.Collator {
-	if r.collators == nil {
-		r.collators = map[string]*collate.Collator{}
+func (r *run) collatorFor(lang string) *collate.Collator {
+	if r.collator == nil || r.collatorLang != lang {
+		r.collator, r.collatorLang = collate.New(language.Make(lang)), lang
 	}
-	if r.collators[lang] == nil {
-		r.collators[lang] = collate.New(language.Make(lang))
-	}
-	return r.collators[lang]
+	return r.collator
 }

@@ -59,10 +59,15 @@ func (rules spaceRules) strip(n *tree.Node, keep bool) *tree.Node {
 	if !keep && n.Kind() == tree.ElementNode && slices.ContainsFunc(children, isBlank) && rules.strips(n.Name()) {
 		children, changed = slices.DeleteFunc(children, isBlank), true
 	}
-	switch {
-	case !changed:
+	if !changed {
 		return n
-	case n.Kind() == tree.DocumentNode:
+	}
+	return withChildren(n, children)
+}
+
+// withChildren returns a document or element like n with other children.
+func withChildren(n *tree.Node, children []*tree.Node) *tree.Node {
+	if n.Kind() == tree.DocumentNode {
 		return tree.NewDocument(children...)
 	}
 	return tree.NewElement(n.Name(), n.Prefix(), n.Scope(), n.Attrs(), children...)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/tutti/tutti/internal/testenv"
 	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/xpath"
 )
 
 // TestSuite runs the conformance cases of Apache Xalan. A case is each
@@ -66,7 +66,7 @@ func runCase(stem, goldFile string) error {
 	if err != nil {
 		return err
 	}
-	result, err := sheet.Run(source.Node, nil)
+	result, err := sheet.Run(source.Node, readParams(stem+".param"))
 	if err != nil {
 		return err
 	}
@@ -84,8 +84,20 @@ func runCase(stem, goldFile string) error {
 	case HTML:
 		return differ(canonicalHTML(result.Document.Text()), canonicalHTML(want))
 	default:
-		return compareXML(result.Document, want, sheet.output.indent)
+		return compareXML(result.Document.String(), want, sheet.output.indent)
 	}
+}
+
+// readParams reads the name=value lines that a few cases come with.
+func readParams(file string) map[tree.Name]xpath.Value {
+	data, _ := os.ReadFile(file)
+	params := map[tree.Name]xpath.Value{}
+	for line := range strings.Lines(string(data)) {
+		if name, value, ok := strings.Cut(strings.TrimSpace(line), "="); ok && !strings.HasPrefix(name, "#") {
+			params[tree.Name{Local: name}] = xpath.StringValue(value)
+		}
+	}
+	return params
 }
 
 var (
@@ -117,12 +129,12 @@ func differ(got, want string) error {
 }
 
 // compareXML compares what a parser sees in our output and in the expected one:
-// names, attributes, the namespaces in scope, text, comments and instructions.
-// Prefixes do not count; nor does white space between tags, where it is outside
+// names, attributes, where namespaces are first declared, text, comments and
+// instructions. Prefixes do not count; nor does white space between tags, where it is outside
 // the document element or the stylesheet asks for indentation (§16.1).
-func compareXML(result *tree.Node, want string, indented bool) error {
+func compareXML(got, want string, indented bool) error {
 	want = doctype.ReplaceAllString(declaration.ReplaceAllString(want, ""), "")
-	gotXML, gotErr := canonicalXML(result.String(), indented)
+	gotXML, gotErr := canonicalXML(got, indented)
 	wantXML, wantErr := canonicalXML(want, indented)
 	return cmp.Or(errors.Join(gotErr, wantErr), differ(gotXML, wantXML))
 }
@@ -135,29 +147,33 @@ func canonicalXML(content string, indented bool) (string, error) {
 	var b strings.Builder
 	for n := range doc.Root().Children() {
 		if !isBlank(n) {
-			writeCanonical(&b, n, indented)
+			writeCanonical(&b, n, nil, indented)
 		}
 	}
 	return b.String(), nil
 }
 
-func writeCanonical(b *strings.Builder, n *tree.Node, indented bool) {
+func writeCanonical(b *strings.Builder, n *tree.Node, declared []string, indented bool) {
 	if n.Kind() != tree.ElementNode {
 		if !indented || !isBlank(n) {
 			b.WriteString(n.String())
 		}
 		return
 	}
-	items := map[string]bool{}
+	var added, attrs []string
 	for _, uri := range n.Scope().All() {
-		items["xmlns:"+uri] = true
+		if !slices.Contains(declared, uri) {
+			declared, added = append(declared, uri), append(added, uri)
+		}
 	}
 	for _, a := range n.Attrs() {
-		items[fmt.Sprintf("%s=%q", a.Name(), a.Text())] = true
+		attrs = append(attrs, fmt.Sprintf("%s=%q", a.Name(), a.Text()))
 	}
-	fmt.Fprintf(b, "<%s%v>", n.Name(), slices.Sorted(maps.Keys(items)))
+	slices.Sort(added)
+	slices.Sort(attrs)
+	fmt.Fprintf(b, "<%s%v%v>", n.Name(), added, attrs)
 	for child := range n.Children() {
-		writeCanonical(b, child, indented)
+		writeCanonical(b, child, declared, indented)
 	}
 	b.WriteString("</>")
 }

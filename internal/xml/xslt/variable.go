@@ -2,6 +2,7 @@ package xslt
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/xpath"
@@ -39,11 +40,13 @@ func (f *frame) popTo(n int) {
 	f.stack = f.stack[:n]
 }
 
-// bind makes a local variable visible to what follows it (XSLT 1.0 §11.5).
+// bind makes a local variable visible to what follows it (XSLT 1.0 §11.5). As
+// in XSLT 2.0, and in the processors that stylesheets were written for, a
+// variable may hide another.
 func (c *compiler) bind(e *element, typ xpath.Type) *local {
 	f, name := &c.frame, c.name(e, "name")
 	v := &local{source: e, name: name, slot: len(f.stack), typ: typ, hides: f.visible[name]}
-	if v.hides != nil && !e.forwards {
+	if v.hides != nil && e.kind() == "param" {
 		c.override(v.hides.source, e)
 	}
 	f.visible[name], f.stack = v, append(f.stack, v)
@@ -61,7 +64,7 @@ func (c *compiler) binding(e *element) (binding, xpath.Type) {
 		code := c.expression(e, "select")
 		return func(r *run) (xpath.Value, error) {
 			v, err := code.Value(&r.Context)
-			if err != nil {
+			if err != nil || r.holdsAlready(v.Nodes()) {
 				return v, err
 			}
 			return v, r.hold(bytesPerNode * len(v.Nodes()))
@@ -80,16 +83,23 @@ func (c *compiler) binding(e *element) (binding, xpath.Type) {
 	}, xpath.NodesType
 }
 
+// holdsAlready reports whether nodes is the whole or the tail of a parameter of
+// the present template, as a list that a recursion works through is.
+func (r *run) holdsAlready(nodes []tree.Cursor) bool {
+	return len(nodes) == 0 || slices.ContainsFunc(r.args, func(a argument) bool {
+		list := a.value.Nodes()
+		return len(list) > 0 && &list[len(list)-1] == &nodes[len(nodes)-1]
+	})
+}
+
 // fragment builds a result tree fragment (§11.1).
 func (r *run) fragment(body block) (*tree.Node, error) {
-	before := r.out.size
-	r.out.openFragment()
+	before := r.out.openFragment()
 	if err := body.run(r); err != nil {
 		return nil, err
 	}
-	root, size := r.out.closeFragment(), r.out.size-before
-	r.out.size = before
-	if err := r.spend(size / bytesPerNode); err != nil {
+	root, size := r.out.closeFragment(before)
+	if err := r.spend(size / bytesPerWork); err != nil {
 		return nil, err
 	}
 	return root, r.hold(size)
