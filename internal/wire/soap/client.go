@@ -56,7 +56,9 @@ func (c *Client) Close() {
 // message. Any other is named after, and holds, the first element of its detail;
 // with no detail, it is named after its most specific code. Every other error is
 // a failure, which may be [ErrNotSent] or [ErrStaleConnection].
-func (c *Client) Call(ctx context.Context, p *Port, o *wsdl.Operation, address string, m *value.Message, id string) (*value.Message, error) {
+func (c *Client) Call(
+	ctx context.Context, p *Port, o *wsdl.Operation, address string, m *value.Message, id string,
+) (*value.Message, error) {
 	target, err := parseAddress(address)
 	if err != nil {
 		return nil, fmt.Errorf("calling %s: %w: %w", o.Name, ErrNotSent, err)
@@ -83,7 +85,9 @@ func parseAddress(address string) (*url.URL, error) {
 	return u, nil
 }
 
-func (c *Client) call(ctx context.Context, p *Port, o *wsdl.Operation, target *url.URL, m *value.Message, id string) (*value.Message, error) {
+func (c *Client) call(
+	ctx context.Context, p *Port, o *wsdl.Operation, target *url.URL, m *value.Message, id string,
+) (*value.Message, error) {
 	op, err := p.operation(o)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotSent, err)
@@ -111,7 +115,7 @@ func (op *operation) requestHeader(id string) http.Header {
 	values := []string{op.contentType, "tutti", op.actionHeader, id}
 	h := http.Header{"Content-Type": values[0:1:1], "User-Agent": values[1:2:2]}
 	if op.actionHeader != "" {
-		h["SOAPAction"] = values[2:3:3] //nolint:staticcheck // Some old servers know only this spelling.
+		h["SOAPAction"] = values[2:3:3] // Some old servers know only this spelling.
 	}
 	if id != "" {
 		h["Idempotency-Key"] = values[3:4:4]
@@ -142,7 +146,7 @@ func (c *Client) readReply(op *operation, response *http.Response) (*value.Messa
 	case !success:
 		return nil, statusError(status)
 	case op.output == nil:
-		return nil, nil //nolint:nilnil // The status alone acknowledges a one-way message.
+		return nil, nil // The status alone acknowledges a one-way message.
 	case err != nil:
 		return nil, err
 	}

@@ -64,8 +64,7 @@ func publish(ports []*Port) *publication {
 			home.need(p.page(port.defs, port.binding.Document))
 		}
 	}
-	// Looking at a page can add more.
-	for i := 0; i < len(p.pages); i++ {
+	for i := 0; i < len(p.pages); i++ { //nolint:intrange // Looking at a page can add more.
 		p.findLinks(p.pages[i])
 		if !p.pages[i].isSchema() {
 			p.findNeeds(p.pages[i])

@@ -30,7 +30,7 @@ func Load(docs []*tree.Document, loader tree.Loader) (*Definitions, []*tree.Erro
 	}
 	// Files is also the queue: imports join its end, so that the documents given
 	// outright come first and win over rivals.
-	for i := 0; i < len(r.Files); i++ {
+	for i := 0; i < len(r.Files); i++ { //nolint:intrange // The queue grows.
 		r.followImports(r.Files[i])
 	}
 	schemas, errs := xsd.Load(r.SchemaSources, r)
