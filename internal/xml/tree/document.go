@@ -38,7 +38,7 @@ func (e *Error) Error() string {
 	if e.Position == (Position{}) {
 		return e.Message
 	}
-	return e.Position.String() + ": " + e.Message
+	return fmt.Sprintf("%s: %s", e.Position, e.Message)
 }
 
 // Document is a parsed file or message. It is safe between goroutines.

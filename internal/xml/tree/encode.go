@@ -33,8 +33,13 @@ const (
 	heldLazy
 )
 
-// detachWeight is the weight from which a piece is worth storing on its own.
-const detachWeight = 2048
+// The weights from which a piece is worth storing on its own. That for the
+// parts of a rope is lower, because an edit to one of them writes all of its
+// attached siblings again.
+const (
+	detachWeight     = 2048
+	detachPartWeight = 256
+)
 
 // Piece is a part of a tree that can be stored on its own: a *Node, or a
 // stretch of a long list of children. Pieces compare by identity, and an edit
@@ -50,8 +55,9 @@ type Piece interface {
 // ready to use.
 type Encoder struct {
 	pack.Writer
-	// Detach, if set, is given each piece that weighs 2 KB or more, and returns
-	// an id that is written in its place. It must not use this Encoder.
+	// Detach, if set, is given each piece that weighs 2 KB or more, and some
+	// lighter stretches of long lists. It returns an id that is written in the
+	// piece's place. It must not use this Encoder.
 	Detach func(Piece) uint64
 
 	uris   map[string]uint64
@@ -71,13 +77,13 @@ func (e *Encoder) Reset() {
 func (e *Encoder) Name(name Name) { e.tag(tag{Name: name}) }
 
 // Node writes a tree, or only its id if it is detached.
-func (e *Encoder) Node(n *Node) { e.part(n) }
+func (e *Encoder) Node(n *Node) { e.part(n, detachWeight) }
 
 // Piece writes p itself, whatever it weighs. Pieces in it may be detached.
 func (e *Encoder) Piece(p Piece) { p.encode(e) }
 
-func (e *Encoder) part(p Piece) {
-	if e.Detach == nil || p.Weight() < detachWeight {
+func (e *Encoder) part(p Piece, detachFrom int) {
+	if e.Detach == nil || p.Weight() < detachFrom {
 		p.encode(e)
 		return
 	}
@@ -89,7 +95,7 @@ func (e *Encoder) part(p Piece) {
 func (e *Encoder) nodes(list []*Node) {
 	e.Uint(uint64(len(list)))
 	for _, n := range list {
-		e.part(n)
+		e.part(n, detachWeight)
 	}
 }
 
@@ -102,7 +108,7 @@ func (r *rope) encode(e *Encoder) {
 	e.Uint(formInner)
 	e.Uint(uint64(len(r.parts)))
 	for _, part := range r.parts {
-		e.part(part)
+		e.part(part, detachPartWeight)
 	}
 }
 
@@ -127,7 +133,7 @@ func (n *Node) encode(e *Encoder) {
 func (e *Encoder) children(n *Node) {
 	if r := n.rope(); r != nil {
 		e.Uint(heldRope)
-		e.part(r)
+		e.part(r, detachWeight)
 	} else if l := n.lazy(); l != nil {
 		e.Uint(heldLazy)
 		e.scope(l.scope)

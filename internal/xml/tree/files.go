@@ -34,7 +34,7 @@ func NewFiles(read func(name string) ([]byte, error)) *Files {
 // a URI reference relative to from. An error of read is returned as it is, and
 // an ill-formed file gives an [*Error].
 func (f *Files) Load(from *Document, location string) (*Document, error) {
-	name, err := locate(from, location)
+	name, err := Locate(from, location)
 	if err != nil {
 		return nil, err
 	}
@@ -55,8 +55,8 @@ func (f *Files) Load(from *Document, location string) (*Document, error) {
 	return d, nil
 }
 
-// locate returns the name of the file that a location means.
-func locate(from *Document, location string) (string, error) {
+// Locate returns the name of the file that a location means.
+func Locate(from *Document, location string) (string, error) {
 	if from == nil && !strings.HasPrefix(location, "file:") && !strings.Contains(location, "://") {
 		return path.Clean(filepath.ToSlash(location)), nil
 	}
@@ -68,7 +68,7 @@ func locate(from *Document, location string) (string, error) {
 		}
 		name = u.Path
 		if u.Opaque != "" { // file:relative/path
-			return locate(from, u.Opaque)
+			return Locate(from, u.Opaque)
 		}
 	}
 	switch {

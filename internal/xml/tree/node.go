@@ -40,6 +40,7 @@ type Node struct {
 	offset int32 // in the source, if the node was parsed
 	depth  uint16
 	kind   Kind
+	id     bool // of an attribute: a DOCTYPE declares it to be an ID
 }
 
 // far holds children that are not in a plain slice. One of its fields is set.
@@ -79,9 +80,9 @@ func (n *Node) Len() int {
 // Child returns child i of n, counting from 0.
 func (n *Node) Child(i int) *Node {
 	if n.far != nil {
-		return n.far.at(i)
+		return n.farChild(i)
 	}
-	return n.nodes[int(n.attrs)+i]
+	return n.nodes[n.attrs:][i]
 }
 
 func (f *far) len() int {
@@ -91,7 +92,10 @@ func (f *far) len() int {
 	return len(f.lazy.children())
 }
 
-func (f *far) at(i int) *Node { return f.run(i)[0] }
+// farChild is kept out of line so that Child is small enough to be inlined.
+//
+//go:noinline
+func (n *Node) farChild(i int) *Node { return n.far.run(i)[0] }
 
 func (f *far) run(i int) []*Node {
 	if f.rope != nil {
@@ -173,6 +177,12 @@ func (n *Node) Get(local string) string {
 	return value
 }
 
+// IsID reports whether n is an xml:id attribute, or one that the DOCTYPE of
+// its document declares to be an ID. The stored format does not keep the latter.
+func (n *Node) IsID() bool {
+	return n.id || n.kind == AttributeNode && n.tag.is(Name{XMLNamespace, "id"})
+}
+
 // Text returns the string-value of n (XPath 1.0 §5).
 func (n *Node) Text() string {
 	if n.kind > ElementNode {
@@ -193,9 +203,10 @@ func (n *Node) Text() string {
 
 func (n *Node) writeText(b *strings.Builder) {
 	for child := range n.Children() {
-		if child.kind == TextNode {
+		switch child.kind {
+		case TextNode:
 			b.WriteString(child.value)
-		} else if child.kind == ElementNode {
+		case ElementNode:
 			child.writeText(b)
 		}
 	}

@@ -29,8 +29,8 @@ type Options struct {
 	// Charset is the encoding that the transport names, if any. It yields to a
 	// byte order mark and overrides the XML declaration (RFC 7303 §3.2).
 	Charset string
-	// Doctype lets the document have a DOCTYPE, which is then skipped: its
-	// entities and attribute defaults do not apply.
+	// Doctype lets the document have a DOCTYPE, of which only the attribute
+	// lists in the internal subset apply. Its entities cannot be referred to.
 	Doctype bool
 	// LazyDepth, if positive, is the depth (1 for the root) of the elements
 	// whose content is checked, but kept as text until something looks into it.

@@ -11,7 +11,8 @@ type parser struct {
 	deepest    int // the greatest len(open) since skimming began
 	namespaces declarations
 	attrs      []attribute // of the start tag being read
-	pending    []*Node     // the attributes and children of the open elements
+	dtd        dtd
+	pending    []*Node // the attributes and children of the open elements
 
 	nodes []Node  // the unused rest of a slab
 	lists []*Node // likewise
@@ -26,13 +27,6 @@ type openElement struct {
 	content    int   // the offset after it
 	pending    int   // the lengths of the parser's stacks before it
 	namespaces int
-}
-
-// An attribute is as the start tag has it, before it becomes a node.
-type attribute struct {
-	name         qname
-	space, value string
-	offset       int
 }
 
 // document reads the whole source as a document (XML 1.0 §2.1).
@@ -153,8 +147,8 @@ func (p *parser) startTag() *syntaxError {
 	}
 	p.attrs = p.attrs[:0]
 	empty := false
-	if !p.accept('>') {
-		if empty, err = p.attributes(declared); err != nil {
+	if p.dtd.lists != nil || !p.accept('>') {
+		if empty, err = p.attributes(name, declared); err != nil {
 			return err
 		}
 	}
@@ -182,93 +176,6 @@ func undeclared(offset int, name qname) *syntaxError {
 	return errorAt(offset, "prefix %.80q of %.80q is not declared", name.prefix(), name.text)
 }
 
-// attributes reads the rest of a start tag, and reports whether it ends with
-// "/>". The tag's own declarations go on the stack from place declared.
-func (p *parser) attributes(declared int) (empty bool, err *syntaxError) {
-	for {
-		spaced := p.space()
-		if empty = p.accept('/'); p.accept('>') {
-			return empty, p.resolveAttrs()
-		}
-		if empty || !spaced {
-			return false, p.expected("the end of the tag")
-		}
-		a := attribute{offset: p.pos}
-		if a.name, err = p.qname("an attribute's name or the end of the tag"); err != nil {
-			return false, err
-		}
-		declares := a.name.text == "xmlns" || a.name.prefix() == "xmlns"
-		if a.value, err = p.attrValue(declares || !p.skimming); err != nil {
-			return false, err
-		}
-		if !declares {
-			p.attrs = append(p.attrs, a)
-		} else if err := p.declare(a, declared); err != nil {
-			return false, err
-		}
-	}
-}
-
-// declare applies a namespace declaration (Namespaces in XML 1.0 §3).
-func (p *parser) declare(a attribute, declared int) *syntaxError {
-	prefix, uri := "", a.value
-	if a.name.local > 0 {
-		prefix = a.name.localPart()
-	}
-	switch {
-	case p.namespaces.place(prefix) >= declared:
-		return repeated(a)
-	case isReserved(prefix, uri) && (prefix != "xml" || uri != XMLNamespace):
-		return errorAt(a.offset, "%.80s binds a reserved prefix or namespace", a.name.text)
-	case uri == "" && prefix != "":
-		return errorAt(a.offset, "prefix %.80q cannot be bound to an empty namespace name", prefix)
-	case len(uri) > maxNamespace:
-		return errorAt(a.offset, "the namespace name is longer than the limit of %d bytes", maxNamespace)
-	}
-	if !p.skimming {
-		prefix, uri = p.names.intern(prefix), p.names.intern(uri)
-	}
-	p.namespaces.push(prefix, uri)
-	return nil
-}
-
-func repeated(a attribute) *syntaxError {
-	return errorAt(a.offset, "attribute %.80s is repeated", a.name.text)
-}
-
-// resolveAttrs finds the namespace of each attribute, and checks that no two
-// have the same expanded name (Namespaces in XML 1.0 §6.3).
-func (p *parser) resolveAttrs() *syntaxError {
-	var seen map[Name]bool
-	if len(p.attrs) > shortList {
-		seen = make(map[Name]bool, len(p.attrs))
-	}
-	for i := range p.attrs {
-		a := &p.attrs[i]
-		if a.name.local > 0 {
-			if a.space = p.namespaces.uri(a.name.prefix()); a.space == "" {
-				return undeclared(a.offset, a.name)
-			}
-		}
-		name := a.expanded()
-		if seen != nil {
-			if seen[name] {
-				return repeated(*a)
-			}
-			seen[name] = true
-			continue
-		}
-		for j := range i {
-			if p.attrs[j].expanded() == name {
-				return repeated(*a)
-			}
-		}
-	}
-	return nil
-}
-
-func (a *attribute) expanded() Name { return Name{a.space, a.name.localPart()} }
-
 // newElement starts an element, with the attributes and declarations just read.
 func (p *parser) newElement(t *tag, start, declared int) *Node {
 	n := p.newNode(ElementNode, t, start)
@@ -280,7 +187,7 @@ func (p *parser) newElement(t *tag, start, declared int) *Node {
 	}
 	for i := range p.attrs {
 		a := &p.attrs[i]
-		p.addLeaf(AttributeNode, p.names.tag(a.space, a.name), a.value, a.offset)
+		p.addLeaf(AttributeNode, p.names.tag(a.space, a.name), a.value, a.offset).id = a.id
 	}
 	n.attrs = int32(len(p.attrs))
 	return n
@@ -328,8 +235,9 @@ func (p *parser) close(end int) {
 	p.pending = append(p.pending, n.measure())
 }
 
-func (p *parser) addLeaf(kind Kind, t *tag, value string, start int) {
+func (p *parser) addLeaf(kind Kind, t *tag, value string, start int) *Node {
 	n := p.newNode(kind, t, start)
 	n.value, n.weight = value, leafWeight(t, value)
 	p.pending = append(p.pending, n)
+	return n
 }

@@ -37,6 +37,9 @@ func (s *scanner) pseudoAttr(name string, valid func(string) bool) (string, *syn
 		return "", nil
 	}
 	s.pos = start + len(name)
+	if err := s.equals(); err != nil {
+		return "", err
+	}
 	value, err := s.literal()
 	if err == nil && !valid(value) {
 		err = errorAt(start, "%s cannot be %.40q in an XML declaration", name, value)
@@ -51,37 +54,4 @@ func isVersion(s string) bool {
 
 func isEncodingName(s string) bool {
 	return IsNCName(s) && s[0] != '_' && printableEnd(s, 0) == len(s)
-}
-
-// doctype skips a DOCTYPE, knowing only enough of it to find its end.
-func (s *scanner) doctype() *syntaxError {
-	start := s.pos
-	if s.pos += len("<!DOCTYPE"); !s.space() {
-		return s.expected("white space after DOCTYPE")
-	}
-	if _, err := s.qname("the name of the root element"); err != nil {
-		return err
-	}
-	for inSubset := false; s.pos < len(s.src); {
-		var err *syntaxError
-		switch c := s.src[s.pos]; {
-		case s.at("<!--"):
-			_, err = s.comment()
-		case s.at("<?"):
-			_, _, err = s.instruction()
-		case c == '"' || c == '\'':
-			s.pos++
-			s.until(string(c))
-		case c == '>' && !inSubset:
-			s.pos++
-			return nil
-		default:
-			inSubset = c == '[' || inSubset && c != ']'
-			s.pos++
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return errorAt(start, "the DOCTYPE is not closed")
 }

@@ -95,12 +95,17 @@ func (s *scanner) qname(what string) (qname, *syntaxError) {
 	return qname{s.src[start:s.pos], local - start}, nil
 }
 
-// literal reads the = and the quoted text after the name of an attribute.
-func (s *scanner) literal() (string, *syntaxError) {
+// equals reads the = after the name of an attribute.
+func (s *scanner) equals() *syntaxError {
 	if s.space(); !s.accept('=') {
-		return "", s.expected(`"=" after the attribute's name`)
+		return s.expected(`"=" after the attribute's name`)
 	}
 	s.space()
+	return nil
+}
+
+// literal reads text in quotes.
+func (s *scanner) literal() (string, *syntaxError) {
 	quote := s.peek(0)
 	if quote != '"' && quote != '\'' {
 		return "", s.expected("a value in quotes")
