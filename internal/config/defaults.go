@@ -1,0 +1,79 @@
+// Package config holds every default and limit of the engine in one place.
+//
+// It imports nothing of ours, so that any layer may read it, and it keeps no
+// state.
+package config
+
+import "time"
+
+// How long things wait and are kept.
+const (
+	// CallerTimeout is how long a caller waits for its reply.
+	CallerTimeout = 120 * time.Second
+	// PartnerTimeout is how long a partner may take to answer a call.
+	PartnerTimeout = 120 * time.Second
+	// PartnerRetries is how often a failed call is tried again before the
+	// activity raises tt:partnerFailure.
+	PartnerRetries = 0
+	// InboxTTL is how long an early message waits before it is a dead letter.
+	InboxTTL = 24 * time.Hour
+	// DuplicateTTL is how long the id of an incoming message is remembered.
+	DuplicateTTL = 24 * time.Hour
+	// Retention is how long finished instances and their events are kept.
+	Retention = 30 * 24 * time.Hour
+	// RetryAfter is how long a refused caller is asked to stay away.
+	RetryAfter = time.Second
+	// Poll is the longest that the engine goes without asking the store for work
+	// that it has not been told of.
+	Poll = time.Minute
+)
+
+// Limits on input.
+const (
+	// MaxMessageSize is in bytes.
+	MaxMessageSize = 32 << 20
+	// MaxDepth limits the nesting of XML elements.
+	MaxDepth = 256
+	// MaxWidth limits the branches of one parallel loop.
+	MaxWidth = 1_000_000
+)
+
+// Limits on load.
+const (
+	// MaxPending limits the incoming messages that are not yet committed.
+	MaxPending = 10_000
+	// MaxInbox limits the early messages that wait for one process.
+	MaxInbox = 1_000_000
+	// PartnerConcurrency limits the calls that are out to one address.
+	PartnerConcurrency = 256
+	// MaxQueuedCalls is the number of a process's calls, queued behind those,
+	// at which it starts no more instances.
+	MaxQueuedCalls = 100_000
+)
+
+// How work is shared out.
+const (
+	// StepBudget is the number of activities that an instance may start before
+	// it lets others go first.
+	StepBudget = 50_000
+	// CacheInstances and CacheBytes limit the waiting instances that are kept
+	// decoded. The bytes are those of their stored form.
+	CacheInstances = 10_000
+	CacheBytes     = 32 << 20
+	// CommitGroup limits the steps that share a transaction.
+	CommitGroup = 512
+	// SweepBatch limits the due timers, and the keys with early messages, that
+	// are worked on at once. SweepBytes limits the size of those messages.
+	SweepBatch = 256
+	SweepBytes = 32 << 20
+)
+
+// What is kept of in-memory processes. The oldest goes first.
+const (
+	// MemoryHistory limits finished instances, and dead letters.
+	MemoryHistory = 10_000
+	// MemoryEventBytes limits events.
+	MemoryEventBytes = 4 << 20
+	// MemoryReceipts limits remembered message ids.
+	MemoryReceipts = 100_000
+)

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/store"
+)
+
+// A backend is a store with the means to write to it, and to wake its sweeps.
+type backend struct {
+	store store.Store
+	// durable is false for the store of in-memory processes, which gets no state.
+	durable bool
+	log     *slog.Logger
+
+	timers, inbox alarm
+
+	writes  chan *write
+	stopped chan struct{}
+}
+
+type write struct {
+	change *store.Change
+	done   chan error
+}
+
+func newBackend(s store.Store, durable bool, log *slog.Logger) *backend {
+	b := &backend{store: s, durable: durable, log: log}
+	b.timers.init()
+	b.inbox.init()
+	if durable {
+		b.writes, b.stopped = make(chan *write, config.CommitGroup), make(chan struct{})
+		go b.commitGroups()
+	}
+	return b
+}
+
+func (b *backend) close() {
+	if b.durable {
+		close(b.writes)
+		<-b.stopped
+	}
+}
+
+// commit returns nil once c is committed, errAgain if it conflicts, and else
+// ErrStore, after which it may have been committed or not.
+func (b *backend) commit(c *store.Change) error {
+	if !b.durable {
+		outcomes, err := b.store.Commit(context.Background(), []*store.Change{c})
+		if err != nil {
+			return b.failed("commit", err)
+		}
+		return b.settle(c, outcomes[0])
+	}
+	w := &write{c, make(chan error, 1)}
+	b.writes <- w
+	return <-w.done
+}
+
+// commitGroups never waits for a group to fill: a group is whatever came while
+// the last one was being written.
+func (b *backend) commitGroups() {
+	defer close(b.stopped)
+	for w := range b.writes {
+		group := append(make([]*write, 0, 1+len(b.writes)), w)
+		for len(group) < config.CommitGroup && len(b.writes) > 0 {
+			group = append(group, <-b.writes)
+		}
+		b.commitGroup(group)
+	}
+}
+
+func (b *backend) commitGroup(group []*write) {
+	changes := make([]*store.Change, len(group))
+	for i, w := range group {
+		changes[i] = w.change
+	}
+	outcomes, err := b.store.Commit(context.Background(), changes)
+	switch {
+	case err == nil:
+		for i, w := range group {
+			w.done <- b.settle(w.change, outcomes[i])
+		}
+	case len(group) > 1 && !errors.Is(err, store.ErrUnknownOutcome):
+		// One change may be to blame, and must sink no other.
+		for one := range slices.Chunk(group, 1) {
+			b.commitGroup(one)
+		}
+	default:
+		err = b.failed("commit", err)
+		for _, w := range group {
+			b.alert(w.change, store.Outcome{Ready: true})
+			w.done <- err
+		}
+	}
+}
+
+func (b *backend) settle(c *store.Change, o store.Outcome) error {
+	if o.Conflict {
+		return errAgain
+	}
+	b.alert(c, o)
+	return nil
+}
+
+// alert tells the sweeps of the work that a change leaves them.
+func (b *backend) alert(c *store.Change, o store.Outcome) {
+	if c.Step != nil && !c.Step.New.Wake.IsZero() {
+		b.timers.ringBy(c.Step.New.Wake)
+	}
+	if o.Ready {
+		b.inbox.ring()
+	}
+	for i := range c.Post {
+		b.inbox.ringBy(c.Post[i].Expires)
+	}
+}
+
+// failed logs an error of the store, whose text is not for callers.
+func (b *backend) failed(what string, err error) error {
+	b.log.Error("the store failed", "operation", what, "error", err)
+	return ErrStore
+}

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/value"
+)
+
+// Deliver hands a message to its process. For a one-way operation it returns
+// nil once the message is committed. Otherwise it returns the reply, once that
+// is committed, or the [*value.Fault] that the process answered with.
+//
+// Any other error is one of this package's, or that of ctx. The context ends
+// the wait for a reply; it cuts short no commit and takes back no message.
+func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error) {
+	f, m, err := e.open(in)
+	if err != nil {
+		return nil, err
+	}
+	if in.ID != "" {
+		m.receipt = newReceipt(f.versions[0].name+" "+in.Routes[0].ID+" "+in.ID, e.options.DuplicateTTL)
+		m.receipt.Digest = digest(in.Message)
+	}
+	if err := e.stamp(m, in.Routes[0].Operation.Output != nil); err != nil {
+		return nil, err
+	}
+	if m.Request == "" {
+		return nil, e.admit(f, m)
+	}
+	replies := make(chan reply, 1)
+	c := e.callers.add(m.Request, func(r reply) { replies <- r })
+	if err = e.admit(f, m); err == nil {
+		var r reply
+		if r, err = e.await(ctx, replies); err == nil {
+			return r.message, r.err
+		}
+	}
+	e.callers.remove(c)
+	return nil, err
+}
+
+// open finds the process that a message is for, and the message's addresses.
+func (e *Engine) open(in Inbound) (family, *message, error) {
+	if e.ctx.Err() != nil {
+		return family{}, nil, ErrShutdown
+	}
+	if len(in.Routes) == 0 {
+		return family{}, nil, unroutable(nil)
+	}
+	f := e.catalog.familyOf(in.Routes[0])
+	m, err := e.address(f, in)
+	return f, m, err
+}
+
+func (e *Engine) await(ctx context.Context, replies <-chan reply) (reply, error) {
+	if len(replies) > 0 {
+		return <-replies, nil
+	}
+	timeout := time.NewTimer(e.options.CallerTimeout)
+	defer timeout.Stop()
+	var err error
+	select {
+	case r := <-replies:
+		return r, nil
+	case <-timeout.C:
+		err = fmt.Errorf("%w: the limit is %v", ErrTimeout, e.options.CallerTimeout)
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-e.closed:
+		err = fmt.Errorf("%w: the message was accepted, but there is no reply yet", ErrShutdown)
+	}
+	if len(replies) > 0 {
+		return <-replies, nil
+	}
+	return reply{}, err
+}
+
+// admit accepts a message from outside, unless there is too much to do.
+func (e *Engine) admit(f family, m *message) error {
+	defer e.pending.Add(-1)
+	if limit := e.options.MaxPending; e.pending.Add(1) > int64(limit) {
+		return fmt.Errorf("%w: it is at its limit of %d pending messages", ErrOverloaded, limit)
+	}
+	if limit := e.options.MaxQueuedCalls; m.Start != "" && f.current.queued.Load() >= int64(limit) {
+		return fmt.Errorf("%w: the process is at its limit of %d queued calls", ErrOverloaded, limit)
+	}
+	return e.accept(f, m)
+}
+
+// accept returns nil once m is committed: to an instance, or to the inbox.
+func (e *Engine) accept(f family, m *message) error {
+	if !e.enter() {
+		return ErrShutdown
+	}
+	defer e.leave()
+	if m.receipt != nil {
+		defer e.callers.exclude(m.receipt.Key)()
+	}
+	for try := e.direct; ; try = e.post {
+		if seen, err := e.repeated(f, m); seen || err != nil {
+			return err
+		}
+		if err := try(f, m); !errors.Is(err, errAgain) {
+			return err
+		}
+	}
+}
+
+// direct gives m to a listening instance or to a new one, or returns errAgain.
+func (e *Engine) direct(f family, m *message) error {
+	var asked *backend
+	for _, d := range f.versions {
+		if len(m.To) == 0 || d.backend == asked {
+			continue
+		}
+		asked = d.backend
+		listener, ready, err := asked.store.Lookup(context.Background(), d.process, m.To)
+		switch {
+		case err != nil:
+			return asked.failed("look up a listener", err)
+		case ready:
+			return errAgain
+		case listener != 0:
+			err := e.perform(asked, listener, job{messages: []*message{m}}).err
+			if errors.Is(err, ErrNoProgram) {
+				return errAgain
+			}
+			return err
+		}
+	}
+	if m.Start == "" {
+		return errAgain
+	}
+	return e.perform(f.current.backend, m.ID, job{messages: []*message{m}, start: f.current}).err
+}
+
+func (e *Engine) post(f family, m *message) error {
+	d := f.versions[0]
+	waiting, err := d.backend.store.Waiting(context.Background(), d.process)
+	if err != nil {
+		return d.backend.failed("count the inbox", err)
+	}
+	if waiting >= e.options.MaxInbox {
+		return fmt.Errorf("%w: the inbox is at its limit of %d messages", ErrOverloaded, e.options.MaxInbox)
+	}
+	var c store.Change
+	m.post(&c, d.process)
+	return d.backend.commit(&c)
+}

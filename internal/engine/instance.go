@@ -1,0 +1,242 @@
+package engine
+
+import (
+	"container/list"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/vm"
+)
+
+// An instance is what the engine holds of one that is busy, has calls out or is
+// cached. Of any other it holds nothing.
+type instance struct {
+	id      store.ID
+	backend *backend
+
+	// Under table.mu.
+	mail    mail
+	running bool          // a goroutine is taking turns with it
+	cached  *list.Element // its place in table.idle
+
+	// These belong to the running goroutine, and to the table if there is none.
+	row        store.Instance
+	name       string // the public id
+	deployment *deployment
+	state      *vm.State // nil if it must be loaded
+	size       int       // at least that of its chunks in the store
+	rootSize   int
+	calls      map[uint64]*call // from sending until the answer is committed
+	loaded     bool             // calls has not been compared with the state since
+	spent      bool             // its last step ran out of budget
+	refusing   bool             // it has refused a message since it was last idle
+	doubt      *doubt
+	// delay, unless zero, is how long to wait before trying again what failed.
+	delay time.Duration
+}
+
+// A doubt is a step whose commit failed, and may have gone through.
+type doubt struct {
+	version int64
+	replies []vm.Reply
+}
+
+// mail is what an instance has yet to be given.
+type mail struct {
+	jobs []job
+	// answers end calls. No one else holds them, so they outlast a failed commit.
+	answers []vm.Input
+}
+
+// A job is work for an instance that someone awaits, and can ask for again. One
+// that holds nothing lets time pass.
+type job struct {
+	// messages have the same addresses, and are in order.
+	messages []*message
+	// start, if not nil, is the version of which the one message starts this instance.
+	start *deployment
+	// operator says that a person asks, so that even a stuck instance is stepped.
+	// input may be nil.
+	operator bool
+	input    vm.Input
+	// resend asks for no step, but only that unanswered calls are under way.
+	resend bool
+
+	// done is called once, and must not block.
+	done func(result)
+}
+
+type result struct {
+	// taken counts the job's messages, or input, that the instance did not refuse.
+	taken int
+	err   error
+}
+
+// table has the instances in memory, and keeps the idle ones within bounds.
+type table struct {
+	mu        sync.Mutex
+	instances map[store.ID]*instance
+	idle      list.List // of durable instances with a state, the latest first
+	idleBytes int
+	maxIdle   int
+}
+
+// minIdle instances stay cached whatever their size, or each answer to a very
+// wide loop would load all of it.
+const minIdle = 16
+
+func (t *table) init(maxIdle int) {
+	t.instances, t.maxIdle = map[store.ID]*instance{}, maxIdle
+}
+
+// put adds mail, and returns the instance if the caller must now run it.
+func (t *table) put(b *backend, id store.ID, m mail) *instance {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	in := t.instances[id]
+	if in == nil {
+		in = &instance{id: id, backend: b, mail: m, running: true}
+		t.instances[id] = in
+		return in
+	}
+	in.mail.jobs = append(in.mail.jobs, m.jobs...)
+	in.mail.answers = append(in.mail.answers, m.answers...)
+	if in.running {
+		return nil
+	}
+	in.running = true
+	t.uncache(in)
+	return in
+}
+
+// take returns the mail for one step.
+func (t *table) take(in *instance) mail {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	m, n := in.mail, inOrder(in.mail.jobs)
+	in.mail = mail{}
+	if n < len(m.jobs) {
+		m.jobs, in.mail.jobs = m.jobs[:n:n], m.jobs[n:]
+	}
+	return m
+}
+
+// inOrder says how many jobs can share a step. If two messages to one address
+// had something else between them, the first might be refused and the second
+// taken, so the step ends before the second.
+func inOrder(jobs []job) int {
+	var passed [][]store.Address
+	var last []store.Address
+	for i, j := range jobs {
+		var to []store.Address
+		if len(j.messages) > 0 {
+			to = j.messages[0].To
+		}
+		if slices.Equal(to, last) {
+			continue
+		}
+		if slices.ContainsFunc(passed, func(p []store.Address) bool { return slices.Equal(p, to) }) {
+			return i
+		}
+		if last != nil {
+			passed = append(passed, last)
+		}
+		last = to
+	}
+	return len(jobs)
+}
+
+// keep puts back answers that were not committed.
+func (t *table) keep(in *instance, answers []vm.Input) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	in.mail.answers = append(answers, in.mail.answers...)
+}
+
+// rest ends a run of turns, unless there is more to do at once.
+func (t *table) rest(in *instance) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(in.mail.jobs) > 0 || len(in.mail.answers) > 0 && in.delay == 0 {
+		return false
+	}
+	in.running, in.refusing = false, false
+	if in.state == nil || !in.backend.durable {
+		t.release(in)
+		return true
+	}
+	in.cached = t.idle.PushFront(in)
+	t.idleBytes += in.size + in.rootSize
+	for t.idle.Len() > t.maxIdle || t.idle.Len() > minIdle && t.idleBytes > config.CacheBytes {
+		oldest := t.idle.Back().Value.(*instance)
+		t.uncache(oldest)
+		oldest.state = nil
+		t.release(oldest)
+	}
+	return true
+}
+
+func (t *table) uncache(in *instance) {
+	if in.cached != nil {
+		t.idle.Remove(in.cached)
+		t.idleBytes -= in.size + in.rootSize
+		in.cached = nil
+	}
+}
+
+// release forgets an idle instance if the store knows all that there is to know.
+func (t *table) release(in *instance) {
+	if in.state == nil && len(in.calls) == 0 && in.delay == 0 {
+		delete(t.instances, in.id)
+	}
+}
+
+// send gives an instance mail. It reports false if the engine is closing.
+func (e *Engine) send(b *backend, id store.ID, m mail) bool {
+	if !e.enter() {
+		return false
+	}
+	if in := e.table.put(b, id, m); in != nil {
+		go e.run(in)
+	} else {
+		e.leave()
+	}
+	return true
+}
+
+// perform does a job and waits for it. If the instance is idle, the step runs in
+// this goroutine. The caller must have entered the engine.
+func (e *Engine) perform(b *backend, id store.ID, j job) result {
+	results := make(chan result, 1)
+	j.done = func(r result) { results <- r }
+	if in := e.table.put(b, id, mail{jobs: []job{j}}); in != nil && e.takeTurn(in) {
+		e.work.Add(1)
+		go e.run(in)
+	}
+	return <-results
+}
+
+// run takes turns until the instance is idle, and then leaves the engine.
+func (e *Engine) run(in *instance) {
+	defer e.leave()
+	for more := true; more; {
+		more = e.takeTurn(in)
+	}
+}
+
+// takeTurn reports whether the instance needs another.
+func (e *Engine) takeTurn(in *instance) bool {
+	t := turn{Engine: e, in: in, mail: e.table.take(in)}
+	t.take()
+	b, id, delay := in.backend, in.id, in.delay
+	if !e.table.rest(in) {
+		return true
+	}
+	if delay > 0 {
+		time.AfterFunc(delay, func() { e.send(b, id, mail{}) })
+	}
+	return false
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/vm"
+)
+
+// local returns the routes at which this engine serves a call, or nil.
+func (e *Engine) local(c *call) []*vm.Route {
+	if e.options.Local == nil {
+		return nil
+	}
+	var err error
+	defer e.rescue(&err, "resolving an address") // The call is then left to its binding.
+	if routes := e.options.Local(c.deployment.address(c.Call), c.Call); len(routes) > 0 {
+		return routes
+	}
+	return nil
+}
+
+// callLocal delivers a call to a process of this engine. It returns once the
+// message is accepted, so that a process that calls itself cannot fill its lane.
+func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
+	f, m, err := e.open(Inbound{Routes: c.routes, Message: c.Message})
+	if err != nil {
+		finish(reply{err: err})
+		return
+	}
+	// What is in memory is lost along with whatever could make the call repeat.
+	if f.versions[0].backend.durable {
+		// A durable caller deletes the receipt when it is done with the call. Until
+		// then it must last, through however long an outage.
+		ttl := config.Retention
+		if !c.deployment.backend.durable {
+			ttl = e.options.DuplicateTTL
+		}
+		m.receipt = newReceipt(c.id(), ttl)
+	}
+	wantsReply := c.Operation.Output != nil
+	if err = e.persist(ctx, func() error { return e.stamp(m, wantsReply) }); err == nil {
+		if wantsReply {
+			waiting := e.callers.add(m.Request, finish)
+			context.AfterFunc(ctx, func() { e.callers.remove(waiting) })
+		}
+		err = e.persist(ctx, func() error { return e.acceptAnew(f, m) })
+	}
+	if err != nil || !wantsReply {
+		finish(reply{err: err})
+	}
+}
+
+// acceptAnew accepts m under a new id, as an attempt that failed may have left an
+// instance with the old one.
+func (e *Engine) acceptAnew(f family, m *message) (err error) {
+	if m.ID, err = e.ids.take(); err != nil {
+		return e.backends[0].failed("reserve ids", err)
+	}
+	return e.accept(f, m)
+}
+
+// persist tries until the store works or ctx ends: an outage of the engine's own
+// is no failure of the partner.
+func (e *Engine) persist(ctx context.Context, try func() error) error {
+	for delay := firstDelay; ; delay = min(2*delay, lastDelay) {
+		err := try()
+		if !errors.Is(err, ErrStore) || !e.sleep(delay) || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// forgetCalls adds to c that the receipts of finished local calls are not needed.
+func forgetCalls(c *store.Change, in *instance, answers []vm.Input, withdrawn []uint64) {
+	forget := func(id uint64) {
+		if out := in.calls[id]; out != nil && out.routes != nil {
+			c.Forget = append(c.Forget, receiptKey(out.id()))
+		}
+	}
+	for _, a := range answers {
+		if a, ok := a.(*vm.Answer); ok {
+			forget(a.Call)
+		}
+	}
+	for _, id := range withdrawn {
+		forget(id)
+	}
+}

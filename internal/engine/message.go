@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tutti/tutti/internal/pack"
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+// A message is on its way to an instance, from a caller or from the inbox.
+type message struct {
+	// Message has a Body only if the message is from the inbox.
+	store.Message
+	content *value.Message
+	// receipt, if not nil, must be committed with whatever accepts the message.
+	receipt *store.Receipt
+}
+
+func (m *message) fromInbox() bool { return m.Body != nil }
+
+// address works out where a message may go. Each version has its say, as old
+// instances may listen under keys that the newest version no longer uses.
+func (e *Engine) address(f family, in Inbound) (*message, error) {
+	m := &message{content: in.Message}
+	var firstErr error
+	for _, d := range f.versions {
+		for _, given := range in.Routes {
+			r := d.Program.Route(given.ID)
+			if r == nil {
+				continue
+			}
+			match, err := e.match(r, in.Message)
+			if err != nil {
+				firstErr = cmp.Or(firstErr, err)
+				continue
+			}
+			m.add(r, match, d == f.current)
+		}
+	}
+	if m.Start == "" && len(m.To) == 0 {
+		return nil, unroutable(firstErr)
+	}
+	// A listener with the message's own key goes before one that takes any.
+	slices.SortStableFunc(m.To, func(a, b store.Address) int { return min(len(b.Key), 1) - min(len(a.Key), 1) })
+	return m, nil
+}
+
+func unroutable(cause error) error {
+	if cause == nil {
+		return fmt.Errorf("%w: no deployed process takes it", ErrUnroutable)
+	}
+	// Only the text is kept: a fault of Match is not one that the process raised.
+	return fmt.Errorf("%w: %s", ErrUnroutable, cause.Error())
+}
+
+func (e *Engine) match(r *vm.Route, content *value.Message) (match vm.Match, err error) {
+	defer e.rescue(&err, "matching a message")
+	return r.Match(content)
+}
+
+func (m *message) add(r *vm.Route, match vm.Match, current bool) {
+	for _, key := range match.Keys {
+		to := store.Address{Route: r.ID, Key: key}
+		if (key != "" || !r.Starts) && !slices.Contains(m.To, to) {
+			m.To = append(m.To, to)
+		}
+	}
+	if r.Starts && current && m.Start == "" {
+		m.Start = r.ID
+	}
+	if m.Start == "" {
+		return
+	}
+	for _, claim := range match.Claims {
+		if !slices.Contains(m.Claims, claim) {
+			m.Claims = append(m.Claims, claim)
+		}
+	}
+}
+
+// stamp gives a message that has just arrived its place in line. If it awaits a
+// reply, its id names the request too.
+func (e *Engine) stamp(m *message, wantsReply bool) error {
+	id, err := e.ids.take()
+	if err != nil {
+		return e.backends[0].failed("reserve ids", err)
+	}
+	m.ID, m.Arrived = id, e.arrivals.now()
+	m.Expires = m.Arrived.Add(e.options.InboxTTL)
+	switch {
+	case !wantsReply:
+	case m.receipt != nil:
+		m.Request = receiptRequest + m.receipt.Key
+	default:
+		m.Request = strconv.FormatInt(int64(id), 10)
+	}
+	return nil
+}
+
+// delivery offers m to an instance of p, by p's own routes.
+func (m *message) delivery(p *vm.Program) *vm.Delivery {
+	d := &vm.Delivery{Message: m.content, Request: m.Request, At: m.Arrived}
+	for _, to := range m.To {
+		if r := p.Route(to.Route); r != nil {
+			d.To = append(d.To, vm.Address{Route: r, Key: to.Key})
+		}
+	}
+	return d
+}
+
+// consume adds to c that an instance has taken m.
+func (m *message) consume(c *store.Change) {
+	if m.fromInbox() {
+		c.Consume = append(c.Consume, m.ID)
+	}
+	m.sign(c)
+}
+
+// post adds to c that m waits in the inbox of a process.
+func (m *message) post(c *store.Change, p store.ProcessID) {
+	if !m.fromInbox() {
+		stored := m.Message
+		stored.Process, stored.Body = p, encodeContent(m.content, nil)
+		c.Post = append(c.Post, stored)
+	}
+	m.sign(c)
+}
+
+func (m *message) sign(c *store.Change) {
+	if m.receipt != nil {
+		c.Receipts = append(c.Receipts, *m.receipt)
+	}
+}
+
+// contentFormat is the version of the stored format of messages and replies.
+const contentFormat = 1
+
+func encodeContent(m *value.Message, f *value.Fault) []byte {
+	var e tree.Encoder
+	e.Uint(contentFormat)
+	value.Of(m).Encode(&e)
+	f.Encode(&e)
+	return e.Buf
+}
+
+func decodeContent(data []byte) (*value.Message, *value.Fault, error) {
+	d := tree.Decoder{Reader: pack.NewReader(data)}
+	if d.Uint() != contentFormat {
+		d.Fail(errors.New("it is in a format that this release cannot read"))
+	}
+	m, f := value.Decode(&d).Message(), value.DecodeFault(&d)
+	return m, f, d.Err()
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+// receiptRequest begins the id of a request whose reply is to be kept. The key
+// of its receipt follows.
+const receiptRequest = "r"
+
+func receiptKey(name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return base64.RawURLEncoding.EncodeToString(sum[:18])
+}
+
+func newReceipt(name string, ttl time.Duration) *store.Receipt {
+	return &store.Receipt{Key: receiptKey(name), Expires: time.Now().Add(ttl)}
+}
+
+// digest leaves out headers, which may differ between attempts.
+func digest(m *value.Message) []byte {
+	var text []byte
+	for _, part := range m.Parts {
+		if n := part.Element(); n != nil {
+			text = tree.Append(text, n, nil)
+		} else {
+			text = append(text, part.Text()...)
+		}
+		text = append(text, 0)
+	}
+	sum := sha256.Sum256(text)
+	return sum[:16]
+}
+
+// repeated reports whether m was accepted before. If it was answered too, the
+// reply goes to its callers.
+func (e *Engine) repeated(f family, m *message) (bool, error) {
+	if m.receipt == nil {
+		return false, nil
+	}
+	var asked *backend
+	for _, d := range f.versions {
+		if d.backend == asked {
+			continue
+		}
+		asked = d.backend
+		r, err := asked.store.Receipt(context.Background(), m.receipt.Key)
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			continue
+		case err != nil:
+			return false, asked.failed("read a receipt", err)
+		case !bytes.Equal(r.Digest, m.receipt.Digest):
+			return false, ErrReusedID
+		case r.Reply == nil:
+			return true, nil
+		}
+		content, fault, err := decodeContent(r.Reply)
+		if err != nil {
+			return false, asked.failed("read a reply", err)
+		}
+		e.callers.reply([]vm.Reply{{Request: m.Request, Message: content, Fault: fault}})
+		return true, nil
+	}
+	return false, nil
+}
+
+// keepReplies adds to c the replies that a repeated message would ask for.
+func keepReplies(c *store.Change, replies []vm.Reply) {
+	for _, r := range replies {
+		if key, ok := strings.CutPrefix(r.Request, receiptRequest); ok {
+			c.Replies = append(c.Replies, store.Reply{Receipt: key, Data: encodeContent(r.Message, r.Fault)})
+		}
+	}
+}
+
+func (e *Engine) purgeReceipts(b *backend) {
+	for e.sleep(config.Poll) {
+		for more := true; more && e.ctx.Err() == nil; {
+			n, err := b.store.Purge(context.Background(), time.Now(), config.SweepBatch)
+			if err != nil {
+				_ = b.failed("purge receipts", err) // The next pass tries again.
+			}
+			more = n == config.SweepBatch
+		}
+	}
+}
