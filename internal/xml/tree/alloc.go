@@ -49,37 +49,56 @@ func (p *parser) slabSize() int {
 		return 8
 	}
 	tags := strings.Count(p.src[p.pos:min(p.pos+4096, len(p.src))], "<")
-	return min(tags+tags/16+3, 400)
+	return min(tags+4, 400)
+}
+
+// A slab hands out parts of one allocation. It counts what is used, because
+// storing a shorter slice would cost a write barrier each time.
+type slab[T any] struct {
+	items []T
+	used  int
+}
+
+// newSlab returns a slab of at least n items: as many as its size class holds.
+func newSlab[T any](n int) slab[T] {
+	items := slices.Grow([]T(nil), n)
+	return slab[T]{items: items[:cap(items)]}
+}
+
+func (s *slab[T]) left() int { return len(s.items) - s.used }
+
+func (s *slab[T]) next(n int) []T {
+	s.used += n
+	return s.items[s.used-n : s.used : s.used]
 }
 
 func (p *parser) newNode(kind Kind, t *tag, start int) *Node {
-	if len(p.nodes) == 0 {
+	if p.nodes.left() == 0 {
 		p.nodes = newSlab[Node](p.slabSize())
 	}
-	n := &p.nodes[0]
-	p.nodes = p.nodes[1:]
+	n := &p.nodes.next(1)[0]
 	n.kind, n.tag, n.offset = kind, t, int32(p.base+start)
 	return n
 }
 
-// newSlab returns at least n items, and as many as their size class holds.
-func newSlab[T any](n int) []T {
-	slab := slices.Grow([]T(nil), n)
-	return slab[:cap(slab)]
+// newList returns room for n nodes.
+func (p *parser) newList(n int) []*Node {
+	if p.lists.left() < n {
+		p.lists = newSlab[*Node](n + p.nodes.left() + min(len(p.pending), 16))
+	}
+	return p.lists.next(n)
 }
 
 // take moves the pending nodes from place start on into a list of their own.
 func (p *parser) take(start int) []*Node {
-	n := len(p.pending) - start
-	if n == 0 {
+	if start == len(p.pending) {
 		return nil
 	}
-	if len(p.lists) < n {
-		p.lists = newSlab[*Node](max(n, len(p.pending)+len(p.nodes)))
+	list := p.newList(len(p.pending) - start)
+	for i, n := range p.pending[start:] { //nolint:staticcheck // copy is slower on lists this short
+		list[i] = n
 	}
-	list := p.lists[:n:n]
-	copy(list, p.pending[start:])
-	p.lists, p.pending = p.lists[n:], p.pending[:start]
+	p.pending = p.pending[:start]
 	return list
 }
 

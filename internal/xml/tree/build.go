@@ -45,6 +45,8 @@ func leafWeight(t *tag, value string) int32 {
 	return int32(min(len(t.Local)+len(value)+2, maxWeight))
 }
 
+func tagsWeight(t *tag) int64 { return int64(2*len(t.Local) + len("<></>")) }
+
 // fill finishes a new node with a slice of its own.
 func (n *Node) fill(attrs, children []*Node) *Node {
 	nodes := append(make([]*Node, 0, len(attrs)+len(children)), attrs...)
@@ -73,7 +75,7 @@ func extentOf(nodes []*Node) extent {
 
 // measure finishes a new element or document with its weight and depth.
 func (n *Node) measure() *Node {
-	e := extentOf(n.nodes).plus(extent{weight: int64(2*len(n.tag.Local) + len("<></>"))})
+	e := extentOf(n.nodes).plus(extent{weight: tagsWeight(n.tag)})
 	if r := n.rope(); r != nil {
 		e = e.plus(r.extent)
 	} else if l := n.lazy(); l != nil {

@@ -82,7 +82,7 @@ func genSource(t *rapid.T) string {
 func genContent(t *rapid.T, depth int) (s string) {
 	for range rapid.IntRange(0, depth).Draw(t, "") {
 		s += pick(t, "", " ", "x", "é😀", "a\r\nb\r", "&lt;&#xD;&#233;", "]] ", "<![CDATA[<&]]]>", "<![CDATA[]]>",
-			"<!-- - -->", "<?pi a?b?>")
+			"<!-- - -->", "<?pi a?b?>", " <s>1</s>", " <p:s>é</p:s><s>2</s>")
 		name := pick(t, "a", "p:a", "q:b", "名-1.")
 		s += "<" + name + pick(t, "", ` xmlns=""`, ` xmlns='urn:c'`) + pick(t, "", ` xmlns:p="urn:c"`) +
 			pick(t, "", ` a="1"`, " a = '\"\t&#9;&amp;>'") + pick(t, "", ` p:a=""`, ` xml:lang="en" q:a="p:x" `)

@@ -151,7 +151,7 @@ func TestScope(t *testing.T) {
 		}
 	}
 	for qname, want := range map[string]string{
-		" p:a\n": "{P}a", "a": "{D}a", "xml:lang": "{" + tree.XMLNamespace + "}lang",
+		"\tp:a\n": "{P}a", "a": "{D}a", "xml:lang": "{" + tree.XMLNamespace + "}lang",
 		"gone:a": "", ":a": "", "p:": "", "p:a:b": "", "1a": "", "": "", "a\xff": "",
 	} {
 		if name, err := s.Resolve(qname); name.String() != want || (err != nil) != (want == "") {

@@ -24,6 +24,9 @@ var illFormed = []struct{ src, want string }{
 	{"text", "1:1: expected the root element"},
 	{"<a>\n <b>", "2:2: element <b> is not closed"},
 	{"<a>é</b>", "1:5: end tag </b> does not match <a>"},
+	{"<a> <b>x</bc></a>", "1:9: end tag </bc>"},
+	{"<a> <b>x</c></a>", "1:9: end tag </c>"},
+	{"<a> <b>]]></b></a>", `1:8: "]]>" in text`},
 	{"<a></ab>", "1:4: end tag </ab>"},
 	{"<a></a b>", "1:8: expected the end of the tag"},
 	{"<a/><b/>", "1:5: expected nothing after"},
@@ -229,6 +232,18 @@ func TestEveryFormAgrees(t *testing.T) {
 		parse(t, src, tree.Options{})
 		checkSource(t, src, pick(t, 1, 2, 3))
 		checkSource(t, genDamaged(t), pick(t, 1, 2, 3))
+	})
+}
+
+func TestFastPathAgrees(t *testing.T) {
+	// White space in an end tag keeps its element off the fast path.
+	endTag := regexp.MustCompile(`(</[^>]*)>`)
+	rapid.Check(t, func(t *rapid.T) {
+		src := `<r xmlns="D" xmlns:p="P" xmlns:q="Q"> ` + genContent(t, 4) + "</r>"
+		fast, plain := root(t, src), root(t, endTag.ReplaceAllString(src, "$1 >"))
+		if dump(fast) != dump(plain) || fast.Weight() != plain.Weight() {
+			t.Fatalf("%q:\n fast %s\nplain %s", src, dump(fast), dump(plain))
+		}
 	})
 }
 

@@ -14,8 +14,8 @@ type parser struct {
 	dtd        dtd
 	pending    []*Node // the attributes and children of the open elements
 
-	nodes []Node  // the unused rest of a slab
-	lists []*Node // likewise
+	nodes slab[Node]
+	lists slab[*Node]
 	names *nameCache
 }
 
@@ -156,6 +156,9 @@ func (p *parser) startTag() *syntaxError {
 	if space == "" && name.local > 0 {
 		return undeclared(start+1, name)
 	}
+	if !empty && len(p.attrs) == 0 && len(p.namespaces.stack) == declared && p.simpleElement(space, name, start) {
+		return nil
+	}
 	pending := len(p.pending)
 	var n *Node
 	if !p.skimming {
@@ -176,12 +179,18 @@ func undeclared(offset int, name qname) *syntaxError {
 	return errorAt(offset, "prefix %.80q of %.80q is not declared", name.prefix(), name.text)
 }
 
+// scope returns that of the innermost open element, which is being built.
+func (p *parser) scope() *Scope {
+	if len(p.open) == 0 {
+		return nil
+	}
+	return p.open[len(p.open)-1].node.scope
+}
+
 // newElement starts an element, with the attributes and declarations just read.
 func (p *parser) newElement(t *tag, start, declared int) *Node {
 	n := p.newNode(ElementNode, t, start)
-	if len(p.open) > 0 {
-		n.scope = p.open[len(p.open)-1].node.scope
-	}
+	n.scope = p.scope()
 	if own := p.namespaces.stack[declared:]; len(own) > 0 {
 		n.scope = p.names.scope(n.scope, own)
 	}

@@ -160,13 +160,21 @@ func isPlainValue(raw string) bool {
 
 // text reads character data, references and CDATA sections as one value.
 func (s *scanner) text() (string, *syntaxError) {
-	start := s.pos
-	end := start + strings.IndexByte(s.src[start:], '<')
-	if start < end && end <= min(s.nextReference, s.nextCDATAEnd) && s.peek(end-start+1) != '!' {
-		s.pos = end
-		return s.src[start:end], nil
+	if text := s.plainText(); text != "" && s.peek(len(text)+1) != '!' {
+		s.pos += len(text)
+		return text, nil
 	}
 	return s.mixedText()
+}
+
+// plainText returns the text from here to the next markup, if it is already
+// known to need neither unescaping nor checking. It does not move.
+func (s *scanner) plainText() string {
+	end := s.pos + strings.IndexByte(s.src[s.pos:], '<')
+	if end < s.pos || end > min(s.nextReference, s.nextCDATAEnd) {
+		return ""
+	}
+	return s.src[s.pos:end]
 }
 
 func (s *scanner) mixedText() (string, *syntaxError) {
