@@ -147,7 +147,7 @@ func TestNumbersAsText(t *testing.T) {
 			t.Errorf("FormatNumber(%v) = %s, want %s", f, got, want)
 		}
 	}
-	for s, want := range map[string]float64{" 12\n": 12, "-.5": -0.5, "3.": 3, "007": 7} {
+	for s, want := range map[string]float64{"\t12\n": 12, "-.5": -0.5, "3.": 3, "007": 7} {
 		if got := ParseNumber(s); got != want {
 			t.Errorf("ParseNumber(%q) = %v, want %v", s, got, want)
 		}

@@ -68,9 +68,7 @@ func (s site) formatNumber(args []xpath.Code, call *xpath.Call) (xpath.Code, err
 		return d.parse(src)
 	}
 	if _, literal := call.Args[1].(*xpath.Literal); literal && fixed {
-		var p *picture
-		p, err = parse(nil)
-		parse = func(*xpath.Context) (*picture, error) { return p, nil }
+		parse, err = once(parse)
 	}
 	return xpath.Code{Type: xpath.StringType, String: func(c *xpath.Context) (string, error) {
 		f, err := args[0].Number(c)
@@ -87,7 +85,7 @@ func (s site) formatNumber(args []xpath.Code, call *xpath.Call) (xpath.Code, err
 
 // decimalFormatOf returns a way to get the format that a call names, and whether
 // that needs no context.
-func (s site) decimalFormatOf(args []xpath.Code, call *xpath.Call) (func(*xpath.Context) (*decimalFormat, error), bool, error) {
+func (s site) decimalFormatOf(args []xpath.Code, call *xpath.Call) (getter[*decimalFormat], bool, error) {
 	formats := s.formats
 	if len(args) == 2 {
 		d := formats[tree.Name{}]

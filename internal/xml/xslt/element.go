@@ -170,7 +170,7 @@ func (c *compiler) name(e *element, attr string) tree.Name {
 		return tree.Name{}
 	}
 	name, err := expand(qname, e.node.Scope())
-	if err != nil && !(e.forwards && attr == "mode") {
+	if err != nil && (!e.forwards || attr != "mode") {
 		c.report(e.attrPlace(attr), err)
 	}
 	return name

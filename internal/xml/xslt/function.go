@@ -60,9 +60,12 @@ func (s site) function(name tree.Name, args []xpath.Code, call *xpath.Call) (xpa
 	return code, true, err
 }
 
+// getter works something out when an expression is evaluated.
+type getter[T any] = func(*xpath.Context) (T, error)
+
 // byName returns a way to get what an argument that is a QName stands for. A
 // literal is looked up now.
-func byName[T any](s site, arg xpath.Code, source xpath.Expr, lookup func(tree.Name) (T, error)) (func(*xpath.Context) (T, error), error) {
+func byName[T any](s site, arg xpath.Code, source xpath.Expr, lookup func(tree.Name) (T, error)) (getter[T], error) {
 	scope := s.e.node.Scope()
 	eval := func(c *xpath.Context) (result T, err error) {
 		qname, err := arg.String(c)
@@ -78,8 +81,13 @@ func byName[T any](s site, arg xpath.Code, source xpath.Expr, lookup func(tree.N
 	if _, ok := source.(*xpath.Literal); !ok {
 		return eval, nil
 	}
+	return once(eval)
+}
+
+// once evaluates, now, something that needs no context.
+func once[T any](eval getter[T]) (getter[T], error) {
 	result, err := eval(nil)
-	return func(*xpath.Context) (T, error) { return result, nil }, err
+	return func(*xpath.Context) (T, error) { return result, err }, err
 }
 
 // current is §12.4.

@@ -131,7 +131,7 @@ func (w *htmlWriter) escape(value string, isHTML bool) {
 			w.write("&quot;")
 		case c == '<' && !isHTML:
 			w.write("&lt;")
-		case c == '&' && !(isHTML && strings.HasPrefix(value[i:], "&{")):
+		case c == '&' && (!isHTML || !strings.HasPrefix(value[i:], "&{")):
 			w.write("&amp;")
 		default:
 			w.buf = append(w.buf, c)

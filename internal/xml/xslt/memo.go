@@ -28,7 +28,9 @@ const maxMemos = 1 << 16
 
 // recall returns what search finds below a node. If the search depends on the
 // kind and name of some node, like is that node.
-func (q *query) recall(r *run, below tree.Cursor, like *tree.Node, search func() ([]tree.Cursor, error)) ([]tree.Cursor, error) {
+func (q *query) recall(
+	r *run, below tree.Cursor, like *tree.Node, search func() ([]tree.Cursor, error),
+) ([]tree.Cursor, error) {
 	if !q.stable {
 		return search()
 	}

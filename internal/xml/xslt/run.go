@@ -23,7 +23,7 @@ type limits struct {
 }
 
 func defaultLimits() limits {
-	return limits{depth: 50_000, work: 1 << 28, output: 128 << 20, held: 512 << 20}
+	return limits{depth: 50_000, work: 1 << 26, output: 128 << 20, held: 512 << 20}
 }
 
 const (
