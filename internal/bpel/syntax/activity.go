@@ -44,6 +44,7 @@ type Standard struct {
 	Targets       []*Target
 	TargetsNode   *tree.Node // the targets element, or nil
 	JoinCondition *Expr      // nil for the default: any link is true
+	Join          Join
 	Sources       []*Source
 
 	step *step
@@ -75,6 +76,7 @@ type Source struct {
 	Activity  Activity
 	Link      Ref[Link]
 	Condition *Expr // the transitionCondition, or nil
+	On        Outcome
 }
 
 // A Target is the end of a link.

@@ -12,7 +12,7 @@ import (
 
 // An Expr is an expression or a query (§8.2).
 type Expr struct {
-	Node       *tree.Node // the element whose text it is
+	Node       *tree.Node // the element or attribute whose text it is
 	Owner      Activity   // the activity or scope that it belongs to
 	Text       string
 	Language   string // the one in effect
@@ -118,9 +118,13 @@ func (p *parser) newExpr(n *tree.Node, owner Activity) *Expr {
 	} else {
 		e.Language = cmp.Or(token(n, "expressionLanguage"), p.process.ExpressionLanguage)
 	}
+	e.parse()
+	p.process.Exprs = append(p.process.Exprs, e)
+	return e
+}
+
+func (e *Expr) parse() {
 	if e.Tree, e.Err = xpath.Parse(e.Text); e.Err != nil {
 		e.Tree = nil
 	}
-	p.process.Exprs = append(p.process.Exprs, e)
-	return e
 }

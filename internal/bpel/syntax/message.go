@@ -27,6 +27,8 @@ type Interaction struct {
 	// Owner is the activity itself, the pick of an onMessage, or the scope
 	// whose event handlers hold an onEvent.
 	Owner Activity
+	// Handler is the Body of an onMessage or an onEvent, and else nil.
+	Handler Activity
 
 	PartnerLink Ref[PartnerLink]
 	// PortType resolves, written or not, to that of the partner link's role.

@@ -90,6 +90,7 @@ func (p *parser) linkEnds(a Activity, children []element) []element {
 			rest = append(rest, c)
 		}
 	}
+	p.joinExtension(a)
 	return rest
 }
 

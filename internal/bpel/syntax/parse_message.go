@@ -57,6 +57,7 @@ func (p *parser) fillPick(a *Pick, children []element) {
 		m := &OnMessage{Node: c.node}
 		p.interaction(&m.Interaction, OnMessageKind, c.node, a, inside)
 		m.Body = p.body(inside, site{parent: a})
+		m.Handler = m.Body
 		a.OnMessages = append(a.OnMessages, m)
 	}
 }
@@ -82,6 +83,7 @@ func (p *parser) onEvent(owner *Scope, e element) *OnEvent {
 		imply(&part.Variable, part.Node, PartVariable)
 	}
 	h.Body = p.ownScope(s, children, site{owner, InEventHandler})
+	h.Handler = h.Body
 	return h
 }
 
