@@ -273,3 +273,10 @@ func header(h http.Header, key string) string {
 	}
 	return ""
 }
+
+// NotFound answers a SOAP request for a path that has no server, with status
+// 404 and a Client fault that gives the reason.
+func NotFound(w http.ResponseWriter, r *http.Request, reason string) {
+	version, f := parseContentType(header(r.Header, "Content-Type")).version, fault{code: sender, reason: reason}
+	write(w, http.StatusNotFound, version.contentType(), f.appendEnvelope(nil, version, addressing{}.faultReply()))
+}

@@ -1,0 +1,66 @@
+// Package cli is the tutti command, so that a program of one's own can be the
+// whole command too:
+//
+//	func main() { cli.Main() }
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Main runs the command that the program's arguments name, and exits.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	err := newRoot().ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "tutti:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// exitCode is the error of a command that has already said what is wrong.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tutti",
+		Short:         "A compiled, durable WS-BPEL engine",
+		Example:       "  tutti serve examples",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newServe(),
+		newRun(),
+		newCheck(),
+	)
+	return root
+}
+
+// needs checks that a command has at least one argument, and at most limit
+// unless that is 0, with a message that names what is missing.
+func needs(what string, limit int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 || limit > 0 && len(args) > limit {
+			return fmt.Errorf("%s needs %s (see '%s --help')", cmd.Name(), what, cmd.CommandPath())
+		}
+		return nil
+	}
+}

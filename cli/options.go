@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
+)
+
+// engineFlags are the flags of every command that runs processes.
+type engineFlags struct {
+	validate       string
+	partnerTimeout time.Duration
+}
+
+func (f *engineFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.validate, "validate", "off", "check messages against their schemas: off, partners, requests or all")
+	cmd.Flags().DurationVar(&f.partnerTimeout, "partner-timeout", config.PartnerTimeout, "how long a partner may take to answer")
+}
+
+func (f *engineFlags) options(cmd *cobra.Command) (app.Options, error) {
+	o := app.Options{
+		Logger:           slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
+		ValidatePartners: f.validate == "partners" || f.validate == "all",
+		ValidateRequests: f.validate == "requests" || f.validate == "all",
+		PartnerTimeout:   f.partnerTimeout,
+	}
+	switch {
+	case f.validate != "off" && !o.ValidatePartners && !o.ValidateRequests:
+		return o, fmt.Errorf("unknown --validate %q: choose off, partners, requests or all", f.validate)
+	case f.partnerTimeout <= 0:
+		return o, errors.New("--partner-timeout must be above zero")
+	}
+	return o, nil
+}

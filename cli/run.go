@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/deploy"
+	"github.com/tutti/tutti/internal/store/memory"
+	"github.com/tutti/tutti/internal/vm"
+)
+
+// forever stands for no timeout: the person at the terminal has Ctrl-C.
+const forever = 100 * 365 * 24 * time.Hour
+
+type runFlags struct {
+	engineFlags
+	operation, input string
+}
+
+func newRun() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [flags] FILE",
+		Short: "Run one instance in memory and print its reply",
+		Long: "Run starts one instance of a process and prints its reply. It exits 1 on a fault. Processes in the\n" +
+			"same folder that are its partners run too. After the reply it lets calls finish but waits for no\n" +
+			"alarm; a one-way operation runs to its end.",
+		Example: "  tutti run examples/loan/loan.bpel --input examples/loan/request.xml",
+		Args:    needs("one file", 1),
+		RunE:    f.run,
+	}
+	f.add(cmd)
+	cmd.Flags().StringVar(&f.operation, "operation", "", "the operation to start with, if the input does not tell")
+	cmd.Flags().StringVar(&f.input, "input", "", "a file with a message body or a whole envelope; - is standard input")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	options, err := f.options(cmd)
+	if err != nil {
+		return err
+	}
+	definitions, err := readWithPartners(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	options.Store, options.CallerTimeout, options.Events = memory.New(), forever, event.LevelInstance
+	a := app.New(options)
+	if err = start(cmd, a, definitions, false); err == nil {
+		err = f.send(cmd, a, definitions[0])
+	}
+	return errors.Join(err, a.Close(context.Background()))
+}
+
+// readWithPartners returns the process in a file, and then its partners from
+// the same folder.
+func readWithPartners(cmd *cobra.Command, file string) ([]*deploy.Definition, error) {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; run takes one file", file)
+	}
+	definitions, findings := read([]string{file})
+	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+		return nil, err
+	}
+	if findings.HasErrors() {
+		return nil, exitCode(1)
+	}
+	if !slices.ContainsFunc(definitions[0].Program.Ports, func(p *vm.Port) bool { return !p.Served }) {
+		return definitions, nil
+	}
+	neighbours, _ := read(deploy.Beside(deploy.Disk{}, filepath.ToSlash(file)))
+	return append(definitions, app.Partners(definitions[0], neighbours)...), nil
+}
+
+func (f *runFlags) send(cmd *cobra.Command, a *app.App, d *deploy.Definition) error {
+	name, data, err := f.readInput(cmd)
+	if err != nil {
+		return err
+	}
+	request, err := a.ReadRequest(d.Program.Name, f.operation, name, data)
+	if err != nil && f.input == "" {
+		return fmt.Errorf("the process needs a message: give one with --input (%w)", err)
+	} else if err != nil {
+		return err
+	}
+	body, err := a.Send(cmd.Context(), request)
+	if len(body) > 0 {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n", bytes.TrimSpace(body))
+	}
+	if err != nil {
+		return err
+	}
+	if err := a.Settle(cmd.Context(), request.Operation.Output == nil); err != nil {
+		return err
+	}
+	return outcome(cmd, a, d)
+}
+
+func (f *runFlags) readInput(cmd *cobra.Command) (name string, data []byte, err error) {
+	r := cmd.InOrStdin()
+	switch name = f.input; name {
+	case "":
+		return "no input", nil, nil
+	case "-":
+		name = "standard input"
+	default:
+		file, err := os.Open(name)
+		if err != nil {
+			return name, nil, err
+		}
+		defer file.Close()
+		r = file
+	}
+	// One byte past the limit is enough for the parser to refuse it.
+	data, err = io.ReadAll(io.LimitReader(r, config.MaxMessageSize+1))
+	return name, data, err
+}
+
+// outcome says how the instance ended, if that was not well.
+func outcome(cmd *cobra.Command, a *app.App, d *deploy.Definition) error {
+	var instance string
+	for cursor := ""; ; {
+		events, next, err := a.Engine().Feed(cmd.Context(), cursor, config.SweepBatch)
+		if err != nil {
+			return err
+		}
+		if len(events) == 0 {
+			fmt.Fprintln(cmd.ErrOrStderr(), "tutti: the instance is still waiting; use serve to let it go on")
+			return nil
+		}
+		for _, e := range events {
+			if instance == "" && e.Process == d.Program.Name.String() {
+				instance = e.Instance
+			}
+			switch {
+			case e.Instance != instance:
+			case e.Type == event.Faulted:
+				return fmt.Errorf("the instance ended with fault %s %s", e.Fault, e.Reason)
+			case e.Type == event.Completed, e.Type == event.Terminated:
+				return nil
+			}
+		}
+		cursor = next
+	}
+}

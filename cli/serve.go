@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/deploy"
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/store/sqlite"
+)
+
+const (
+	headerTimeout   = 30 * time.Second
+	idleTimeout     = 5 * time.Minute
+	shutdownTimeout = 30 * time.Second
+)
+
+type serveFlags struct {
+	engineFlags
+	listen, publicURL string
+	data, store       string
+	keepGoing         bool
+}
+
+func newServe() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve [flags] [PATH...]",
+		Short: "Deploy processes and serve them",
+		Long: "Serve deploys each file, or the processes at any depth in each folder, and serves them until it\n" +
+			"is stopped. GET /readyz is 200 once it does. Instances that are in the store go on from where they\n" +
+			"were, on the version that they began with.",
+		Example: "  tutti serve examples\n  tutti serve --listen :8080 --data /var/lib/tutti processes",
+		RunE:    f.run,
+	}
+	f.add(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the address to listen on")
+	flags.StringVar(&f.publicURL, "public-url", "", "the URL to give out in WSDL and endpoint references, behind a proxy")
+	flags.StringVar(&f.data, "data", "tutti-data", "the folder for the engine's state")
+	flags.StringVar(&f.store, "store", "sqlite", "sqlite, in the data folder, or memory")
+	flags.BoolVar(&f.keepGoing, "keep-going", false, "serve what can be deployed, even if something cannot")
+	return cmd
+}
+
+func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
+	options, err := f.options(cmd)
+	if err != nil {
+		return err
+	}
+	if u, err := url.Parse(f.publicURL); f.publicURL != "" && (err != nil || u.Host == "") {
+		return fmt.Errorf("--public-url %q is not a URL such as https://bpel.example.com", f.publicURL)
+	}
+	definitions, findings := read(paths)
+	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+		return err
+	}
+	if findings.HasErrors() && !f.keepGoing {
+		return errNotDeployed
+	}
+	if options.Store, err = f.openStore(cmd.Context()); err != nil {
+		return err
+	}
+	if options.Store != nil {
+		defer options.Store.Close()
+	}
+	listener, err := net.Listen("tcp", f.listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	options.ListenURL, options.PublicURL = listenURL(listener), f.publicURL
+
+	a := app.New(options)
+	server := &http.Server{
+		Handler: a, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		ErrorLog: slog.NewLogLogger(options.Logger.Handler(), slog.LevelWarn),
+	}
+	if err = start(cmd, a, definitions, f.keepGoing); err == nil {
+		for _, u := range a.URLs() {
+			options.Logger.Info("serving", "url", u)
+		}
+		options.Logger.Info("ready", "url", options.ListenURL, "store", f.store)
+		err = serveUntilDone(cmd.Context(), server, listener)
+	}
+	// The engine goes first, as that releases the callers whom the server waits for.
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
+	defer cancel()
+	return errors.Join(err, a.Close(ctx), server.Shutdown(ctx))
+}
+
+var errNotDeployed = errors.New("nothing was deployed; --keep-going serves what can be")
+
+func (f *serveFlags) openStore(ctx context.Context) (store.Store, error) {
+	switch f.store {
+	case "memory":
+		return nil, nil
+	case "sqlite":
+		return sqlite.Open(ctx, f.data)
+	}
+	return nil, fmt.Errorf("unknown --store %q: choose sqlite or memory", f.store)
+}
+
+// listenURL returns a URL at which this machine reaches the listener.
+func listenURL(l net.Listener) string {
+	if at, ok := l.Addr().(*net.TCPAddr); ok && at.IP.IsUnspecified() {
+		return fmt.Sprintf("http://localhost:%d", at.Port)
+	}
+	return "http://" + l.Addr().String()
+}
+
+func start(cmd *cobra.Command, a *app.App, definitions []*deploy.Definition, keepGoing bool) error {
+	findings, err := a.Deploy(cmd.Context(), definitions, keepGoing)
+	if err := errors.Join(err, findings.WriteText(cmd.ErrOrStderr())); err != nil {
+		return err
+	}
+	if findings.HasErrors() && !keepGoing {
+		return errNotDeployed
+	}
+	return a.Start(cmd.Context())
+}
+
+func serveUntilDone(ctx context.Context, server *http.Server, l net.Listener) error {
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(l) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}

@@ -1,0 +1,157 @@
+// Package app puts one running tutti together: an engine, the definitions that
+// are deployed on it, the addresses at which they are served, and the bindings
+// by which they call their partners.
+//
+// The command and the public package are both thin layers over it. It opens no
+// socket and no store of its own.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/deploy"
+	"github.com/tutti/tutti/internal/diag"
+	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/wire/soap"
+)
+
+// Options configure an App. The zero value runs everything in memory.
+type Options struct {
+	// Store is nil to run every process in memory. The App does not close it.
+	Store  store.Store
+	Logger *slog.Logger
+	// ListenURL is where the App's handler is reached, and PublicURL, if set,
+	// where others reach it, as through a proxy.
+	ListenURL, PublicURL string
+	// ValidateRequests and ValidatePartners check incoming requests, and the
+	// answers of partners, against their schemas.
+	ValidateRequests, ValidatePartners bool
+	// PartnerTimeout and CallerTimeout are zero for the defaults.
+	PartnerTimeout, CallerTimeout time.Duration
+	Events                        event.Level
+}
+
+// App is a running tutti. It is safe for concurrent use.
+type App struct {
+	options Options
+	engine  *engine.Engine
+	client  *soap.Client
+
+	deploying       sync.Mutex
+	directory       atomic.Pointer[directory]
+	starting, ready atomic.Bool
+}
+
+// New returns an App with nothing deployed. It must be closed.
+func New(o Options) *App {
+	o.Logger = cmp.Or(o.Logger, slog.Default())
+	o.PublicURL = strings.TrimSuffix(o.PublicURL, "/")
+	o.ListenURL = cmp.Or(o.ListenURL, "http://localhost")
+	a := &App{options: o, client: soap.NewClient(soap.ClientOptions{Validate: o.ValidatePartners})}
+	a.directory.Store(&directory{})
+	a.engine = engine.New(engine.Options{
+		Store: o.Store, Logger: o.Logger, CallerTimeout: o.CallerTimeout, Rebuild: a.rebuild, Local: a.local,
+	})
+	return a
+}
+
+// Engine returns the engine, for operators.
+func (a *App) Engine() *engine.Engine { return a.engine }
+
+// Deploy makes the definitions the versions that start new instances, and
+// serves them. It returns findings about those that cannot be served; unless
+// keepGoing is set, it then deploys none.
+func (a *App) Deploy(ctx context.Context, definitions []*deploy.Definition, keepGoing bool) (diag.List, error) {
+	a.deploying.Lock()
+	defer a.deploying.Unlock()
+
+	next := a.directory.Load().clone()
+	var accepted []*wiring
+	var findings diag.List
+	for _, d := range definitions {
+		w, err := wire(d)
+		if err == nil {
+			err = cmp.Or(rivalOf(d, accepted), next.replace(w))
+		}
+		switch {
+		case errors.Is(err, errSameFiles):
+		case err != nil:
+			findings = append(findings, finding(d, err))
+		default:
+			accepted = append(accepted, w)
+		}
+	}
+	if len(findings) > 0 && !keepGoing {
+		return findings, nil
+	}
+	for _, w := range accepted {
+		if err := a.engine.Deploy(ctx, a.process(w, next)); err != nil {
+			return findings, fmt.Errorf("deploying %s: %w", w.Program.Name, err)
+		}
+	}
+	a.publish(next)
+	return findings, nil
+}
+
+var errSameFiles = errors.New("the same process is named twice")
+
+// rivalOf refuses a definition if another of the same name is being deployed.
+func rivalOf(d *deploy.Definition, others []*wiring) error {
+	for _, other := range others {
+		switch {
+		case other.Hash == d.Hash:
+			return errSameFiles
+		case other.Program.Name == d.Program.Name:
+			return fmt.Errorf("process %s is defined in %s too", d.Program.Name, other.Source.Name)
+		}
+	}
+	return nil
+}
+
+// rebuild compiles a stored version. One that is rebuilt at start has live
+// instances, so whatever of it no newer version serves is served.
+func (a *App) rebuild(_, _ string, archive []byte) (*engine.Process, error) {
+	d, err := deploy.Restore(archive)
+	if err != nil {
+		return nil, err
+	}
+	w, err := wire(d)
+	if err != nil {
+		return nil, err
+	}
+	if a.starting.Load() {
+		next := a.directory.Load().clone()
+		next.fillIn(w)
+		a.publish(next)
+	}
+	return a.process(w, a.directory.Load()), nil
+}
+
+// Start goes on with the stored instances, and makes the App ready. Call it
+// once, after the first Deploy.
+func (a *App) Start(ctx context.Context) error {
+	a.deploying.Lock()
+	defer a.deploying.Unlock()
+	a.starting.Store(true)
+	defer a.starting.Store(false)
+	err := a.engine.Start(ctx)
+	a.ready.Store(err == nil)
+	return err
+}
+
+// Close stops the engine: steps under way finish, and callers are released.
+func (a *App) Close(ctx context.Context) error {
+	a.ready.Store(false)
+	defer a.client.Close()
+	return a.engine.Close(ctx)
+}

@@ -1,0 +1,110 @@
+package app
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/wire/soap"
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+// A service is a port of a process, at a path.
+type service struct {
+	process tree.Name
+	path    string
+	port    *soap.Port
+	// routes has, by operation, those that the process receives.
+	routes map[string][]*vm.Route
+}
+
+func (s *service) portType() tree.Name { return s.port.PortType().Name }
+
+// overlaps reports whether the two take one operation at one path.
+func (s *service) overlaps(other *service) (operation string, ok bool) {
+	if s.path != other.path || s.portType() != other.portType() {
+		return "", false
+	}
+	for _, operation := range slices.Sorted(maps.Keys(s.routes)) {
+		if other.routes[operation] != nil {
+			return operation, true
+		}
+	}
+	return "", false
+}
+
+// A directory says what is served where. Requests read it without a lock, so
+// it is never changed once it is published.
+type directory struct {
+	services []*service
+
+	// Publishing builds these.
+	handlers  map[string]http.Handler
+	byAddress map[string][]*service
+}
+
+func (d *directory) clone() *directory { return &directory{services: slices.Clone(d.services)} }
+
+// replace puts the services of a version before those of its older versions,
+// which stay for the instances that still need them.
+func (d *directory) replace(w *wiring) error {
+	for _, s := range w.services {
+		for _, other := range d.services {
+			if operation, ok := s.overlaps(other); ok && other.process != s.process {
+				return fmt.Errorf("operation %q at %s is served by process %s already", operation, s.path, other.process)
+			}
+		}
+	}
+	older := d.services
+	d.services = slices.Clone(w.services)
+	d.add(older, w.Program.Name)
+	return nil
+}
+
+// fillIn adds the services of an older version.
+func (d *directory) fillIn(w *wiring) { d.add(w.services, w.Program.Name) }
+
+// add appends services, but for those of the given process that would never be
+// reached.
+func (d *directory) add(services []*service, process tree.Name) {
+	newer := d.services
+	for _, s := range services {
+		if s.process != process || !covered(s, newer) {
+			d.services = append(d.services, s)
+		}
+	}
+}
+
+func covered(s *service, by []*service) bool {
+	for operation := range s.routes {
+		if routesOf(by, s.path, s.portType(), operation) == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// routesOf returns the routes of the first service that takes an operation.
+func routesOf(services []*service, path string, portType tree.Name, operation string) []*vm.Route {
+	for _, s := range services {
+		if routes := s.routes[operation]; routes != nil && s.path == path && s.portType() == portType {
+			return routes
+		}
+	}
+	return nil
+}
+
+// provider returns the service that a partner's port stands for, or nil: the
+// one of the same WSDL port or, if the partner has none, of the same port type.
+func (d *directory) provider(partner *soap.Port) *service {
+	for _, s := range d.services {
+		want, have := partner.Declared(), s.port.Declared()
+		if s.portType() == partner.PortType().Name &&
+			(want == nil || have != nil && have.Name == want.Name && have.Service.Name == want.Service.Name) {
+			return s
+		}
+	}
+	return nil
+}

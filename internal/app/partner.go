@@ -1,0 +1,74 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+
+	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/wire/soap"
+)
+
+// process gives each port of a definition its address and binding.
+func (a *App) process(w *wiring, d *directory) *engine.Process {
+	p := &engine.Process{
+		Program: w.Program, Hash: w.Hash, Archive: w.Archive,
+		Level: a.options.Events, PartnerTimeout: a.options.PartnerTimeout,
+		Addresses: make([]string, len(w.ports)), Bindings: make([]engine.Binding, len(w.ports)),
+	}
+	for i, role := range w.Program.Ports {
+		port := w.ports[i]
+		if role.Served {
+			p.Addresses[i] = a.address(w.path(role, port))
+			continue
+		}
+		p.Addresses[i] = port.Address()
+		if s := d.provider(port); s != nil {
+			p.Addresses[i] = a.address(s.path)
+		}
+		p.Bindings[i] = &soapBinding{client: a.client, port: port, address: p.Addresses[i]}
+	}
+	return p
+}
+
+// address returns the URL that is given out for a path.
+func (a *App) address(path string) string {
+	return cmp.Or(a.options.PublicURL, a.options.ListenURL) + escapePath(path)
+}
+
+func escapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
+
+// addresses returns every URL that means a service of this engine.
+func (a *App) addresses(s *service) []string {
+	return []string{a.address(s.path), a.options.ListenURL + escapePath(s.path), s.port.Address()}
+}
+
+// local finds the routes of a call that is for a process of this engine.
+func (a *App) local(address string, call vm.Call) []*vm.Route {
+	for _, s := range a.directory.Load().byAddress[address] {
+		if routes := s.routes[call.Operation.Name]; routes != nil && s.portType() == call.Port.Type.Name {
+			return routes
+		}
+	}
+	return nil
+}
+
+// soapBinding calls a partner over HTTP.
+type soapBinding struct {
+	client  *soap.Client
+	port    *soap.Port
+	address string
+}
+
+func (b *soapBinding) Call(ctx context.Context, call vm.Call, id string) (*value.Message, error) {
+	address := cmp.Or(call.Address, b.address)
+	reply, err := b.client.Call(ctx, b.port, call.Operation, address, call.Message, id)
+	if errors.Is(err, soap.ErrStaleConnection) {
+		// The partner most likely closed an idle connection and read nothing.
+		return b.client.Call(ctx, b.port, call.Operation, address, call.Message, id)
+	}
+	return reply, err
+}

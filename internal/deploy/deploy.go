@@ -1,0 +1,116 @@
+// Package deploy turns users' files into definitions that the engine can run.
+//
+// A definition is one compiled process together with an archive of every file
+// that went into it. The archive names the definition by its hash and is kept
+// in the store, so an instance can finish after its sources have changed or
+// gone. [Read] checks and compiles; [Restore] only compiles, so that a later,
+// stricter release still continues old instances.
+//
+// Nothing here touches the network.
+package deploy
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/tutti/tutti/internal/diag"
+	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/wsdl"
+)
+
+// The codes of findings that are about files rather than about a language.
+const (
+	CodeUnreadable = "unreadable-file"
+	CodeIllFormed  = "ill-formed-xml"
+	CodeNoProcess  = "no-process"
+	CodeCompile    = "cannot-compile"
+)
+
+// Definition is a compiled process with its sources.
+type Definition struct {
+	// Source is the file that defines the process.
+	Source  *tree.Document
+	Program *vm.Program
+	// Interfaces has the WSDL that the program's ports come from.
+	Interfaces *wsdl.Definitions
+	// Archive is all that [Restore] needs. Hash, which is its SHA-256, does not
+	// depend on where the files lay.
+	Archive []byte
+	Hash    string
+}
+
+// Read checks and compiles the process in a file, or those at any depth in a
+// folder. It returns the ones that have no error, and the findings about all.
+func Read(fsys fs.FS, path string) ([]*Definition, diag.List) {
+	u, err := openUnit(fsys, path)
+	if err != nil {
+		return nil, diag.List{Finding(path, CodeUnreadable, err)}
+	}
+	if len(u.definitions) == 0 {
+		return nil, diag.List{Finding(path, CodeNoProcess, errors.New("the folder holds no process"))}
+	}
+	var definitions []*Definition
+	var findings diag.List
+	for _, name := range u.definitions {
+		ds, found := u.read(name)
+		definitions, findings = append(definitions, ds...), append(findings, found...)
+	}
+	return definitions, findings.Sorted()
+}
+
+func (u *unit) read(name string) ([]*Definition, diag.List) {
+	files := newRecorder(u)
+	doc, err := files.Load(nil, name)
+	if err != nil {
+		return nil, diag.List{Finding(name, CodeUnreadable, err)}
+	}
+	d, findings := readBPEL(doc, files)
+	if d == nil {
+		return nil, findings
+	}
+	d.seal(files.archive(doc).encode())
+	return []*Definition{d}, findings
+}
+
+// Restore compiles a definition again from its archive.
+func Restore(data []byte) (*Definition, error) {
+	a, err := decodeArchive(data)
+	if err != nil {
+		return nil, fmt.Errorf("stored deployment: %w", err)
+	}
+	files := a.loader()
+	doc, err := files.Load(nil, a.main)
+	if err != nil {
+		return nil, err
+	}
+	d, err := restoreBPEL(doc, files)
+	if err != nil {
+		return nil, err
+	}
+	d.seal(data)
+	return d, nil
+}
+
+func (d *Definition) seal(archive []byte) {
+	sum := sha256.Sum256(archive)
+	d.Archive, d.Hash = archive, hex.EncodeToString(sum[:])
+}
+
+// Finding returns err as an error in the given file, at the position that err
+// has, if any.
+func Finding(file, code string, err error) diag.Diagnostic {
+	if at, ok := errors.AsType[*tree.Error](err); ok {
+		if code == CodeUnreadable {
+			code = CodeIllFormed
+		}
+		return diag.FromError(diag.Error, code, at)
+	}
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		file, err = inPath.Path, inPath.Err
+	}
+	return diag.Diagnostic{File: file, Line: 1, Column: 1, Severity: diag.Error, Code: code, Message: err.Error()}
+}
