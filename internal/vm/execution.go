@@ -19,7 +19,7 @@ type Execution struct {
 	state  *State
 	site   *Site
 	serial uint64 // unique within the instance, and ascending
-	index  int    // in State.table
+	index  int    // in the table of executions
 	page   *page
 	flags  flags
 
@@ -255,7 +255,7 @@ func (s *State) reports(x *Execution) bool {
 func (s *State) reportEnd(x *Execution) {
 	switch {
 	case x.is(faulted):
-		s.log.activityFault(x, s.cause(x))
+		s.log.activityFault(x, s.caught(x))
 	case x.is(doomed):
 		s.log.activity(activityTerminated, x)
 	default:

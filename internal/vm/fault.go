@@ -83,6 +83,7 @@ func (s *State) throw(x *Execution, f *value.Fault) {
 	x.fault = f
 	if c, catches := x.site.node.(Catcher); catches {
 		if c.Fatal(x, f) {
+			x.flags |= draining
 			s.finish(Terminated, terminatedFault("the process exits on "+f.Error()))
 			return
 		}
@@ -150,10 +151,16 @@ func (s *State) cause(x *Execution) *value.Fault {
 	if s.fault != nil {
 		return s.fault
 	}
+	return s.caught(x)
+}
+
+// caught returns the fault that has stopped at an execution around x, or else
+// the one that has ended the instance.
+func (s *State) caught(x *Execution) *value.Fault {
 	for x = x.parent; x != nil; x = x.parent {
 		if x.is(draining) && x.fault != nil {
 			return x.fault
 		}
 	}
-	return nil
+	return s.fault
 }

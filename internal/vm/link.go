@@ -51,10 +51,21 @@ func (x *Execution) Watch(link *Slot) {
 
 // Lock asks for the lock on a slot, and reports whether x has it. If not, Wake
 // is called once it has. Locks are given in the order asked for, are held
-// until x ends, and stop only those who ask for the same lock.
+// until x ends, and stop only those who ask for the same lock from outside x.
 func (x *Execution) Lock(slot *Slot) bool {
-	w := x.await(&wait{kind: lockWait, frame: x.Frame(slot.layout), slot: slot})
+	frame := x.Frame(slot.layout)
+	if holder := frame.queue(slot).first(); holder != nil && x.inside(holder.x) {
+		return true
+	}
+	w := x.await(&wait{kind: lockWait, frame: frame, slot: slot})
 	return w.queued.prev == nil
+}
+
+func (x *Execution) inside(around *Execution) bool {
+	for x != nil && x != around {
+		x = x.parent
+	}
+	return x != nil
 }
 
 func (s *State) unlock(w *wait) {

@@ -97,9 +97,6 @@ type Start struct {
 }
 
 func (in *Start) apply(s *State) bool {
-	if s.serial > 0 {
-		return false
-	}
 	if in.Message != nil {
 		s.start = in
 	}

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tutti/tutti/internal/value"
 )
 
-// maxPages bounds the table that a damaged chunk id could ask for.
-const maxPages = 1 << 20
+// maxPages keeps the index of an execution within an int.
+const maxPages = math.MaxInt32 / pageSize
 
 // Load rebuilds an instance of p from its root record and all its chunks.
 func Load(p *Program, root []byte, chunks []Chunk) (*State, error) {
@@ -44,6 +45,7 @@ type loader struct {
 	state *State
 	blobs blobReader
 
+	pages      []*page
 	executions []loadedExecution
 	waits      []loadedWait
 }
@@ -63,25 +65,27 @@ func (l *loader) page(c Chunk) error {
 	if number >= maxPages {
 		return fmt.Errorf("chunk %d is out of range", c.ID)
 	}
-	first := int(number) * pageSize
-	l.place(first)
-	p := s.pages[number]
+	p := s.page(int(number))
+	if p.stored {
+		return fmt.Errorf("chunk %d is there twice", c.ID)
+	}
 	p.stored = true
+	l.pages = append(l.pages, p)
 	l.reader = reader{s.program, l.blobs.decoder(c.Data, &p.blobs)}
 	if number == 0 {
 		l.header()
 	}
 	for l.Err() == nil && l.More() {
-		l.execution(l.place(first + l.below(pageSize, "place")))
+		l.execution(l.place(p, l.below(pageSize, "place")))
 	}
 	return l.Err()
 }
 
-func (l *loader) place(index int) *Execution {
-	for len(l.state.table) <= index {
-		l.state.grow()
+func (l *loader) place(p *page, offset int) *Execution {
+	for len(p.places) <= offset {
+		l.state.extend(p)
 	}
-	return l.state.table[index]
+	return p.places[offset]
 }
 
 func (l *loader) header() {
@@ -162,23 +166,27 @@ func (l *loader) call(id uint64) *pendingCall {
 
 // follow returns the execution that a stored reference names.
 func (l *loader) follow(ref uint64) *Execution {
-	table := l.state.table
-	if ref == 0 || ref > uint64(len(table)) || table[ref-1].site == nil {
-		l.failf("execution %d is missing", ref)
-		return table[0]
+	s, number, offset := l.state, (ref-1)/pageSize, int((ref-1)%pageSize)
+	if number < maxPages {
+		if p := s.page(int(number)); offset < len(p.places) && p.places[offset].site != nil {
+			return p.places[offset]
+		}
 	}
-	return table[ref-1]
+	l.failf("execution %d is missing", ref)
+	return s.root()
 }
 
 // connect rebuilds every list in its old order, which serials record.
 func (l *loader) connect() error {
 	s := l.state
-	if s.table[0].site == nil {
+	if len(s.first.places) == 0 || s.root().site == nil {
 		return errors.New("it has no root")
 	}
-	for _, x := range slices.Backward(s.table) {
-		if x.site == nil {
-			s.vacant = append(s.vacant, x)
+	for _, p := range slices.Backward(l.pages) {
+		for _, x := range slices.Backward(p.places) {
+			if x.site == nil {
+				s.vacant = append(s.vacant, x)
+			}
 		}
 	}
 	l.connectTree()

@@ -34,7 +34,7 @@ type Chunk struct {
 func (s *State) Save() Snapshot {
 	var out Snapshot
 	var stale []*blob
-	s.table[0].touch()
+	s.root().touch()
 	for _, p := range s.dirty {
 		p.dirty = false
 		stale = append(stale, p.blobs...)
@@ -53,7 +53,7 @@ func (s *State) savePage(p *page, out *Snapshot) {
 	if p.number == 0 {
 		w.header(s)
 	}
-	for _, x := range s.table[p.number*pageSize : min(len(s.table), (p.number+1)*pageSize)] {
+	for _, x := range p.places {
 		if x.site != nil {
 			w.execution(x)
 		}

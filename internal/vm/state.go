@@ -34,8 +34,12 @@ type State struct {
 	serial  uint64       // the last one given out
 	log     eventLog
 
-	table  []*Execution // the root is the first; a vacant place has no site
-	vacant []*Execution
+	// The table of executions.
+	first   page
+	pages   map[int]*page // the others, by number
+	filling *page         // those before it are full
+	vacant  []*Execution
+
 	ready  list[Execution]
 	urgent list[Execution]
 
@@ -47,7 +51,6 @@ type State struct {
 	loose  list[wait]
 
 	// What the store holds, and where the state differs from it.
-	pages []*page
 	dirty []*page
 	blobs blobs
 
@@ -62,7 +65,11 @@ type State struct {
 }
 
 // New returns an instance of p that waits for its [Start].
-func New(p *Program) *State { return &State{program: p, table: make([]*Execution, 0, 8)} }
+func New(p *Program) *State {
+	s := &State{program: p, first: page{places: make([]*Execution, 0, 8)}}
+	s.filling = &s.first
+	return s
+}
 
 // Program returns the program that s is an instance of.
 func (s *State) Program() *Program { return s.program }
@@ -81,7 +88,7 @@ func (s *State) nextSerial() uint64 {
 // finish ends the instance. The root's slots stay, for operators to read.
 func (s *State) finish(status Status, why *value.Fault) {
 	s.status, s.fault, s.held = status, why, 0
-	root := s.table[0]
+	root := s.root()
 	for root.Busy() {
 		s.discard(root.children.first())
 	}

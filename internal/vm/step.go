@@ -76,7 +76,7 @@ func (s *State) Step(env *Env, inputs ...Input) Effects {
 	s.budget = env.Budget
 	for i, in := range inputs {
 		s.settle(arrival(in, env.Now))
-		if s.status.Ended() || !in.apply(s) {
+		if !s.accepts(in) || !in.apply(s) {
 			s.effects.Refused = append(s.effects.Refused, i)
 		}
 	}
@@ -91,6 +91,12 @@ func (s *State) Step(env *Env, inputs ...Input) Effects {
 	effects.Events = s.log.flush()
 	s.effects, s.env = Effects{}, nil
 	return effects
+}
+
+// accepts reports whether the instance is at a stage of its life to take in.
+func (s *State) accepts(in Input) bool {
+	_, starts := in.(*Start)
+	return starts == (s.serial == 0) && !s.status.Ended()
 }
 
 func arrival(in Input, now time.Time) time.Time {

@@ -9,6 +9,7 @@ const pageSize = 32
 // instance's root record, and is all that most instances have.
 type page struct {
 	number int
+	places []*Execution // a vacant one has no site
 	dirty  bool
 	stored bool
 	blobs  []*blob // those that its stored form refers to
@@ -35,16 +36,37 @@ func (s *State) allocate() *Execution {
 	return x
 }
 
-// grow adds a place to the table.
+// grow adds a place to the first page that has room for one.
 func (s *State) grow() *Execution {
-	index := len(s.table)
-	if index%pageSize == 0 {
-		s.pages = append(s.pages, &page{number: index / pageSize})
+	for len(s.filling.places) == pageSize {
+		s.filling = s.page(s.filling.number + 1)
 	}
-	x := &Execution{state: s, index: index, page: s.pages[index/pageSize]}
-	s.table = append(s.table, x)
+	return s.extend(s.filling)
+}
+
+// page returns a page, which it makes if need be. Pages that hold nothing are
+// not loaded, so an instance does not pay for a fan-out that is over.
+func (s *State) page(number int) *page {
+	if number == 0 {
+		return &s.first
+	}
+	if s.pages[number] == nil {
+		if s.pages == nil {
+			s.pages = map[int]*page{}
+		}
+		s.pages[number] = &page{number: number}
+	}
+	return s.pages[number]
+}
+
+func (s *State) extend(p *page) *Execution {
+	x := &Execution{state: s, index: p.number*pageSize + len(p.places), page: p}
+	p.places = append(p.places, x)
 	return x
 }
+
+// root returns the execution of the program's root, once there is one.
+func (s *State) root() *Execution { return s.first.places[0] }
 
 // free returns the place of x, which has been released and is in no list.
 func (s *State) free(x *Execution) {

@@ -1,8 +1,6 @@
 package activity
 
 import (
-	"slices"
-
 	"github.com/tutti/tutti/internal/vm"
 )
 
@@ -32,7 +30,7 @@ func (*Compensate) ChildDone(x, _ *vm.Execution) vm.Next {
 }
 
 // nextToCompensate returns the scope that completed last, unless a peer that
-// ran beside it depends on it through links: that one goes first (§12.5.2).
+// ran beside it may depend on it through links: that one goes first (§12.5.2).
 func nextToCompensate(x *vm.Execution) *vm.Execution {
 	var next *vm.Execution
 	for kept := range x.Kept() {
@@ -40,11 +38,11 @@ func nextToCompensate(x *vm.Execution) *vm.Execution {
 			next = kept
 			continue
 		}
-		dependents := next.Node().(*Scope).Dependents
-		if len(dependents) == 0 || !next.Overlaps(kept) {
+		scope := next.Node().(*Scope)
+		if !scope.Outlasts || !next.Overlaps(kept) {
 			break
 		}
-		if slices.Contains(dependents, kept.Node().(*Scope)) {
+		if kept.Node().(*Scope).Rank < scope.Rank {
 			next = kept
 		}
 	}

@@ -36,15 +36,12 @@ type DeadPath struct {
 	// Inside are the shadows of the activities within, run in turn if Ordered.
 	Inside  []vm.Node
 	Ordered bool
+	// Last are the links that leave an isolated scope. They wait for Inside.
+	Last []*vm.Slot
 }
 
 // Enter implements [vm.Node].
-func (d *DeadPath) Enter(x *vm.Execution) vm.Next {
-	if watch(x, d.Targets); x.Words[unsetLinks] > 0 {
-		return x.Wait()
-	}
-	return d.Wake(x)
-}
+func (d *DeadPath) Enter(x *vm.Execution) vm.Next { return await(x, d.Targets, d) }
 
 // LinkSet implements [vm.Joiner].
 func (*DeadPath) LinkSet(x *vm.Execution, _ *vm.Slot, _ bool) bool { return countDown(x) }
@@ -54,10 +51,12 @@ func (d *DeadPath) Wake(x *vm.Execution) vm.Next {
 	for _, link := range d.Sources {
 		x.SetLink(link, false)
 	}
-	if d.Ordered {
-		return runNext(x, d.Inside)
+	if !d.Ordered {
+		for _, n := range d.Inside {
+			x.Spawn(n)
+		}
 	}
-	return spawnAll(x, d.Inside)
+	return d.ChildDone(x, nil)
 }
 
 // ChildDone implements [vm.Parent].
@@ -65,7 +64,13 @@ func (d *DeadPath) ChildDone(x, _ *vm.Execution) vm.Next {
 	if d.Ordered {
 		return runNext(x, d.Inside)
 	}
-	return awaitAll(x)
+	if x.Busy() {
+		return x.Wait()
+	}
+	for _, link := range d.Last {
+		x.SetLink(link, false)
+	}
+	return x.Complete()
 }
 
 // Branch is an activity that may not be the one to run.

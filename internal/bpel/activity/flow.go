@@ -12,19 +12,15 @@ type Flow struct {
 }
 
 // Enter implements [vm.Node].
-func (f *Flow) Enter(x *vm.Execution) vm.Next { return spawnAll(x, f.Body) }
-
-// ChildDone implements [vm.Parent].
-func (*Flow) ChildDone(x, _ *vm.Execution) vm.Next { return awaitAll(x) }
-
-func spawnAll(x *vm.Execution, nodes []vm.Node) vm.Next {
-	for _, n := range nodes {
+func (f *Flow) Enter(x *vm.Execution) vm.Next {
+	for _, n := range f.Body {
 		x.Spawn(n)
 	}
-	return awaitAll(x)
+	return f.ChildDone(x, nil)
 }
 
-func awaitAll(x *vm.Execution) vm.Next {
+// ChildDone implements [vm.Parent].
+func (*Flow) ChildDone(x, _ *vm.Execution) vm.Next {
 	if x.Busy() {
 		return x.Wait()
 	}

@@ -1,9 +1,12 @@
 package activity
 
 import (
+	"slices"
+
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/bpel/data"
 	"github.com/tutti/tutti/internal/bpel/fault"
+	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/vm"
 )
 
@@ -13,8 +16,6 @@ import (
 type Linked struct {
 	vm.Site
 	Targets []*vm.Slot
-	// Gates are implied links that must have a status too, whichever it is.
-	Gates []*vm.Slot
 	// Condition is the join condition, or nil for "any link is true".
 	Condition *data.Expr
 	Suppress  bool
@@ -29,17 +30,12 @@ type Source struct {
 	Link *vm.Slot
 	// Condition is the transition condition, or nil for true.
 	Condition *data.Expr
+	// On is the only outcome for which the link can be true.
+	On syntax.Outcome
 }
 
 // Enter implements [vm.Node].
-func (l *Linked) Enter(x *vm.Execution) vm.Next {
-	watch(x, l.Targets)
-	watch(x, l.Gates)
-	if x.Words[unsetLinks] > 0 {
-		return x.Wait()
-	}
-	return l.Wake(x)
-}
+func (l *Linked) Enter(x *vm.Execution) vm.Next { return await(x, l.Targets, l) }
 
 // LinkSet implements [vm.Joiner].
 func (*Linked) LinkSet(x *vm.Execution, _ *vm.Slot, _ bool) bool { return countDown(x) }
@@ -53,16 +49,7 @@ func (l *Linked) Wake(x *vm.Execution) vm.Next {
 	case satisfied:
 		return x.Run(l.Body)
 	}
-	x.Note(event.JoinUnsatisfied, "")
-	if !l.Suppress {
-		return x.Throw(fault.JoinFailure.Errorf("the join condition of %s is false", l.Source.Path()))
-	}
-	x.Skip(l.Body)
-	for _, s := range l.Sources {
-		x.SetLink(s.Link, false)
-	}
-	l.Inside.kill(x)
-	return x.Complete()
+	return l.unsatisfied(x)
 }
 
 func (l *Linked) satisfied(x *vm.Execution) (bool, error) {
@@ -77,11 +64,34 @@ func (l *Linked) satisfied(x *vm.Execution) (bool, error) {
 	return len(l.Targets) == 0, nil
 }
 
-// ChildDone sets the outgoing links, in order.
-func (l *Linked) ChildDone(x, _ *vm.Execution) vm.Next {
+func (l *Linked) unsatisfied(x *vm.Execution) vm.Next {
+	x.Note(event.JoinUnsatisfied, "")
+	if !l.Suppress && !l.has(syntax.OnUnsatisfied) {
+		return x.Throw(fault.JoinFailure.Errorf("the join condition of %s is false", l.Source.Path()))
+	}
+	return l.skip(x, syntax.OnUnsatisfied)
+}
+
+// has reports whether the activity has a link for an outcome.
+func (l *Linked) has(outcome syntax.Outcome) bool {
+	return slices.ContainsFunc(l.Sources, func(s Source) bool { return s.On == outcome })
+}
+
+// skip ends without running the activity.
+func (l *Linked) skip(x *vm.Execution, outcome syntax.Outcome) vm.Next {
+	x.Skip(l.Body)
+	l.Inside.kill(x)
+	return l.leave(x, outcome)
+}
+
+// ChildDone implements [vm.Parent].
+func (l *Linked) ChildDone(x, _ *vm.Execution) vm.Next { return l.leave(x, syntax.OnCompletion) }
+
+// leave sets the outgoing links, in order.
+func (l *Linked) leave(x *vm.Execution, outcome syntax.Outcome) vm.Next {
 	for _, s := range l.Sources {
-		status := true
-		if s.Condition != nil {
+		status := s.On == outcome
+		if status && s.Condition != nil {
 			var err error
 			if status, err = s.Condition.Bool(x); err != nil {
 				return x.Throw(err)
@@ -103,6 +113,14 @@ func watch(x *vm.Execution, links []*vm.Slot) {
 			x.Words[unsetLinks]++
 		}
 	}
+}
+
+// await has the node of x woken once all the links have a status.
+func await(x *vm.Execution, links []*vm.Slot, node vm.Waker) vm.Next {
+	if watch(x, links); x.Words[unsetLinks] > 0 {
+		return x.Wait()
+	}
+	return node.Wake(x)
 }
 
 // countDown notes that a watched link is set, and reports whether it was the last.

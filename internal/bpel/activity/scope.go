@@ -32,9 +32,10 @@ type Scope struct {
 	// Holder is the frame of the scope in which the compensation handler is
 	// installed, or nil if nothing could ever call it.
 	Holder *vm.Layout
-	// Dependents are the peers that links make wait for something in this
-	// scope; they are compensated before it (§12.5.2).
-	Dependents []*Scope
+	// Outlasts says that a link leaves from inside it, so a peer that depends on
+	// it may complete first. Such a peer has a lower Rank (§12.5.2).
+	Outlasts bool
+	Rank     int
 
 	// Locks are what an isolated scope shares with others, in an order that
 	// all of them keep to, so that they cannot deadlock (§12.8).

@@ -20,6 +20,8 @@ const (
 	roleListener
 	roleCompensateAll
 	roleDeadPath
+	roleGate
+	roleGuard
 )
 
 type compiler struct {
@@ -62,6 +64,7 @@ func Process(p *syntax.Process, loader tree.Loader) (*vm.Program, error) {
 	if err := c.planLinks(); err != nil {
 		return nil, err
 	}
+	c.rankScopes()
 	c.planRoutes()
 	c.program.Root = c.activity(p.Scope)
 	c.finishRoutes()
@@ -90,7 +93,7 @@ func (c *compiler) origin(n *tree.Node) fault.Origin {
 func (c *compiler) activity(a syntax.Activity) vm.Node {
 	n := c.bare(a)
 	c.program.Add(n)
-	return c.linked(a, n)
+	return c.linked(a, c.gated(a, n))
 }
 
 func (c *compiler) activities(list []syntax.Activity) []vm.Node {

@@ -1,6 +1,9 @@
 package compile
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tutti/tutti/internal/bpel/activity"
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/vm"
@@ -11,17 +14,18 @@ import (
 type linkGraph struct {
 	flows map[*syntax.Flow]*vm.Layout
 	slots map[*syntax.Link]*vm.Slot
+	// held has what the source sets instead, for a link that leaves an isolated scope.
+	held  map[*syntax.Link]*vm.Slot
 	links []*syntax.Link // in the order of the source
 	edges map[syntax.Activity]*edges
 }
 
 type edges struct {
-	// gatesIn and gatesOut are the implied links that end and start at it.
-	gatesIn, gatesOut []*vm.Slot
 	// leaving are the links that start strictly inside it and end outside;
 	// entered says whether any go the other way.
 	leaving []*vm.Slot
 	entered bool
+	gate    *activity.Gate
 
 	shadow   *activity.DeadPath
 	shadowed bool
@@ -43,6 +47,7 @@ func (g *linkGraph) declareLinks(f *syntax.Flow) {
 	}
 	if g.flows == nil {
 		g.flows, g.slots = map[*syntax.Flow]*vm.Layout{}, map[*syntax.Link]*vm.Slot{}
+		g.held = map[*syntax.Link]*vm.Slot{}
 	}
 	layout := &vm.Layout{Number: f.Number}
 	g.flows[f] = layout
@@ -57,39 +62,56 @@ func (c *compiler) planLinks() error {
 		if l.Source == nil || l.Target == nil {
 			return c.process.Document.Errorf(l.Node, "link %q needs a source and a target", l.Name)
 		}
-		from, to := l.Source.Activity, l.Target.Activity
-		c.cross(c.slots[l], l.Flow, from, to)
-		c.gate(l, from, to)
-		c.orderPeers(from, to)
+		c.cross(l)
 	}
 	return nil
 }
 
 // cross notes the boundaries that a link crosses.
-func (c *compiler) cross(link *vm.Slot, f *syntax.Flow, from, to syntax.Activity) {
-	for a := from.Base().Parent; a != syntax.Activity(f); a = a.Base().Parent {
-		c.at(a).leaving = append(c.at(a).leaving, link)
+func (c *compiler) cross(l *syntax.Link) {
+	from, to := l.Source.Activity, l.Target.Activity
+	slot, isolated := c.slots[l], isolatedAround(from)
+	if isolated != nil && !isolated.Contains(to) {
+		slot = c.hold(l, isolated)
 	}
-	for a := to.Base().Parent; a != syntax.Activity(f); a = a.Base().Parent {
+	for a := from.Base().Parent; a != syntax.Activity(l.Flow); a = a.Base().Parent {
+		if a == syntax.Activity(isolated) {
+			slot = c.slots[l]
+		}
+		c.at(a).leaving = append(c.at(a).leaving, slot)
+	}
+	for a := to.Base().Parent; a != syntax.Activity(l.Flow); a = a.Base().Parent {
 		c.at(a).entered = true
 	}
 }
 
-// gate hides a link that leaves an isolated scope until that scope has ended
-// (§12.8), by an implied link from the scope to the target. If the target is in
-// another isolated scope, it is that scope that waits, before it takes any lock.
-func (c *compiler) gate(l *syntax.Link, from, to syntax.Activity) {
-	source := isolatedAround(from)
-	if source == nil || source.Contains(to) {
-		return
+// hold gives a link that leaves an isolated scope an implied one to stand for
+// it inside (§12.8).
+func (c *compiler) hold(l *syntax.Link, isolated *syntax.Scope) *vm.Slot {
+	c.held[l] = c.flows[l.Flow].Add(vm.LinkSlot, "")
+	out := c.gate(isolated)
+	out.Held, out.Leaving = append(out.Held, c.held[l]), append(out.Leaving, c.slots[l])
+	if s := isolatedAround(l.Target.Activity); s != nil && !s.Contains(isolated) {
+		c.gate(s).Awaited = append(c.gate(s).Awaited, c.slots[l])
 	}
-	if s := isolatedAround(to); s != nil {
-		to = s
+	return c.held[l]
+}
+
+func (c *compiler) gate(s *syntax.Scope) *activity.Gate {
+	e := c.at(s)
+	if e.gate == nil {
+		e.gate = &activity.Gate{Site: c.site(s, roleGate), Body: c.scopes[s]}
+		c.program.Add(e.gate)
 	}
-	gate := c.flows[l.Flow].Add(vm.LinkSlot, "")
-	c.at(to).gatesIn = append(c.at(to).gatesIn, gate)
-	c.at(source).gatesOut = append(c.at(source).gatesOut, gate)
-	c.cross(gate, l.Flow, source, to)
+	return e.gate
+}
+
+// gated returns the gate around n, if it has one, or else n.
+func (c *compiler) gated(a syntax.Activity, n vm.Node) vm.Node {
+	if e := c.edges[a]; e != nil && e.gate != nil {
+		return e.gate
+	}
+	return n
 }
 
 func isolatedAround(a syntax.Activity) *syntax.Scope {
@@ -100,34 +122,13 @@ func isolatedAround(a syntax.Activity) *syntax.Scope {
 	return s
 }
 
-// orderPeers notes that the scope around the link's target depends on its peer
-// around the source, which fixes their order of compensation (§12.5.2).
-func (c *compiler) orderPeers(from, to syntax.Activity) {
-	first, second := outermostWithout(from, to), outermostWithout(to, from)
-	if first != nil && second != nil {
-		c.scopes[first].Dependents = append(c.scopes[first].Dependents, c.scopes[second])
-	}
-}
-
-// outermostWithout returns the outermost scope that is or holds a, but not b.
-func outermostWithout(a, b syntax.Activity) *syntax.Scope {
-	outermost, _ := a.(*syntax.Scope)
-	for s := a.Base().Enclosing; !s.Contains(b); s = s.Enclosing {
-		outermost = s
-	}
-	return outermost
-}
-
-// ends returns the links, implied ones last, that end and start at a.
+// ends returns the links that end and start at a.
 func (c *compiler) ends(a syntax.Activity) (targets, sources []*vm.Slot) {
 	for _, t := range a.Base().Targets {
 		targets = append(targets, c.slots[t.Link.Decl])
 	}
 	for _, s := range a.Base().Sources {
-		sources = append(sources, c.slots[s.Link.Decl])
-	}
-	if e := c.edges[a]; e != nil {
-		return append(targets, e.gatesIn...), append(sources, e.gatesOut...)
+		sources = append(sources, cmp.Or(c.held[s.Link.Decl], c.slots[s.Link.Decl]))
 	}
 	return targets, sources
 }
@@ -141,22 +142,37 @@ func (c *compiler) linked(a syntax.Activity, n vm.Node) vm.Node {
 	b := a.Base()
 	l := &activity.Linked{
 		Site:      c.site(a, roleLinks),
-		Targets:   targets[:len(b.Targets)],
-		Gates:     targets[len(b.Targets):],
+		Targets:   targets,
 		Condition: c.expr(b.JoinCondition),
 		Suppress:  b.SuppressJoinFailure,
 		Body:      n,
 		Inside:    c.deadPaths(a, nil, nil),
 	}
-	for i, link := range sources {
-		source := activity.Source{Link: link}
-		if i < len(b.Sources) {
-			source.Condition = c.expr(b.Sources[i].Condition)
-		}
-		l.Sources = append(l.Sources, source)
+	for i, s := range b.Sources {
+		l.Sources = append(l.Sources, activity.Source{Link: sources[i], Condition: c.expr(s.Condition), On: s.On})
 	}
-	c.program.Add(l)
-	return l
+	n = c.extended(a, l)
+	c.program.Add(n)
+	return n
+}
+
+// extended returns l, or what takes its place if a needs the join extension.
+func (c *compiler) extended(a syntax.Activity, l *activity.Linked) vm.Node {
+	b := a.Base()
+	if slices.ContainsFunc(b.Sources, func(s *syntax.Source) bool { return s.On == syntax.OnFault }) {
+		// A scope's own setting is for what happens inside it.
+		l.Body = &activity.Guard{Site: c.site(a, roleGuard), Body: l.Body, ExitOnStandardFault: b.Enclosing.ExitOnStandardFault}
+		c.program.Add(l.Body)
+	} else if b.Join == (syntax.Join{}) {
+		return l
+	}
+	return &activity.Join{
+		Linked:          *l,
+		Rule:            b.Join.Kind,
+		Timeout:         c.expr(b.Join.Timeout),
+		Deadline:        c.expr(b.Join.Deadline),
+		IgnoreDeadPaths: b.Join.IgnoreDeadPaths,
+	}
 }
 
 // dead returns what must happen if a is not reached, or does not finish.
@@ -200,6 +216,9 @@ func (c *compiler) shadow(a syntax.Activity) *activity.DeadPath {
 		d.Ordered = true
 	case *syntax.Flow:
 		d.Layout = c.flows[a]
+	}
+	if e.gate != nil {
+		d.Last = e.gate.Leaving
 	}
 	for child := range syntax.Children(a) {
 		if inner := c.shadow(child); inner != nil {

@@ -74,7 +74,12 @@ func (l *PartnerLink) To(x *vm.Execution, v value.Value) error {
 	return nil
 }
 
-func hasElements(e *tree.Node) bool { return e.Depth() > 1 }
+func hasElements(e *tree.Node) bool {
+	for range e.Elements() {
+		return true
+	}
+	return false
+}
 
 // addressIn finds the first address in e. It looks at any depth, since a copy
 // into a message part renames the outermost element.

@@ -2,6 +2,7 @@ package data
 
 import (
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/tutti/tutti/internal/bpel/fault"
@@ -50,6 +51,26 @@ func (e *Expr) Duration(x *vm.Execution) (datatype.Duration, error) {
 	}
 	return d, nil
 }
+
+// Timeout evaluates an xsd:duration or a number of milliseconds, and returns
+// the time that long from now.
+func (e *Expr) Timeout(x *vm.Execution) (time.Time, error) {
+	text, err := e.text(x)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if ms := xpath.ParseNumber(text); !math.IsNaN(ms) {
+		text = "PT" + strconv.FormatFloat(min(max(ms, 0), maxMilliseconds)/1000, 'f', 6, 64) + "S"
+	}
+	d, err := datatype.ParseDuration(text)
+	if err != nil {
+		return time.Time{}, e.Invalid(text, "a duration, such as PT30S, or a number of milliseconds")
+	}
+	return d.AddTo(x.Env().Now), nil
+}
+
+// maxMilliseconds reaches past the last year that a deadline can have.
+const maxMilliseconds = 1e15
 
 // Unsigned evaluates an xsd:unsignedInt (§8.3.4).
 func (e *Expr) Unsigned(x *vm.Execution) (int64, error) {

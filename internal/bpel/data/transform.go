@@ -49,7 +49,7 @@ func (t *Transform) Evaluate(c *xpath.Context) (xpath.Value, error) {
 	if err != nil {
 		return source, err
 	}
-	if result.Method == xslt.Text || result.Document.Depth() == 0 {
+	if result.Method == xslt.Text || !hasElements(result.Document) {
 		return xpath.StringValue(result.Document.Text()), nil
 	}
 	root, err := soleElement(result.Document)

@@ -71,6 +71,12 @@ func Limitf(format string, args ...any) *value.Fault {
 	return value.Faultf(tree.Name{Space: value.Namespace, Local: "limitExceeded"}, format, args...)
 }
 
+// JoinTimeoutf returns tt:joinTimeout, for a join that expires with no link to
+// say so.
+func JoinTimeoutf(format string, args ...any) *value.Fault {
+	return value.Faultf(tree.Name{Space: value.Namespace, Local: "joinTimeout"}, format, args...)
+}
+
 // Of returns the fault that err stands for. An error that is no fault comes
 // from XPath or XSLT.
 func Of(err error) *value.Fault {

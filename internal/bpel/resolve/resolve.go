@@ -149,6 +149,7 @@ func (r *resolver) linkEnds(s *syntax.Standard) {
 		}
 	}
 	r.joinCondition(s)
+	r.exprs(s.Join.Timeout, s.Join.Deadline)
 	for _, source := range s.Sources {
 		if l := bind(r, &source.Link, r.links, "SA00065", "link"); l != nil && l.Source == nil {
 			l.Source = source
