@@ -36,6 +36,11 @@ const (
 	MaxDepth = 256
 	// MaxWidth limits the branches of one parallel loop.
 	MaxWidth = 1_000_000
+	// MaxValueSize limits a variable, in bytes, and MaxValueDepth its nesting.
+	MaxValueSize  = 64 << 20
+	MaxValueDepth = MaxDepth
+	// MaxWork limits the work of one expression.
+	MaxWork = 1_000_000_000
 )
 
 // Limits on load.

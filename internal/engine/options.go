@@ -32,7 +32,8 @@ type Options struct {
 
 	CallerTimeout, InboxTTL, DuplicateTTL, Poll time.Duration
 
-	MaxPending, MaxInbox, MaxQueuedCalls, MaxWidth int
+	MaxPending, MaxInbox, MaxQueuedCalls           int
+	MaxWidth, MaxValueSize, MaxValueDepth, MaxWork int
 	PartnerConcurrency, StepBudget, CacheInstances int
 }
 
@@ -46,6 +47,9 @@ func (o Options) withDefaults() Options {
 	o.MaxInbox = cmp.Or(o.MaxInbox, config.MaxInbox)
 	o.MaxQueuedCalls = cmp.Or(o.MaxQueuedCalls, config.MaxQueuedCalls)
 	o.MaxWidth = cmp.Or(o.MaxWidth, config.MaxWidth)
+	o.MaxValueSize = cmp.Or(o.MaxValueSize, config.MaxValueSize)
+	o.MaxValueDepth = cmp.Or(o.MaxValueDepth, config.MaxValueDepth)
+	o.MaxWork = cmp.Or(o.MaxWork, config.MaxWork)
 	o.PartnerConcurrency = cmp.Or(o.PartnerConcurrency, config.PartnerConcurrency)
 	o.StepBudget = cmp.Or(o.StepBudget, config.StepBudget)
 	o.CacheInstances = cmp.Or(o.CacheInstances, config.CacheInstances)

@@ -139,15 +139,15 @@ type offer struct {
 // apply steps the state, and makes the change that records the step.
 func (t *turn) apply() (err error) {
 	defer t.rescue(&err, "stepping an instance")
-	in, d := t.in, t.in.deployment
+	in, d, o := t.in, t.in.deployment, &t.options
 	if in.spent {
 		t.cores <- struct{}{}
 		defer func() { <-t.cores }()
 	}
 	inputs, offers := t.inputs()
 	env := vm.Env{
-		Now: time.Now(), Instance: in.name, Budget: t.options.StepBudget, MaxWidth: t.options.MaxWidth,
-		Level: d.Level, Masked: d.Masked, Addresses: d.Addresses,
+		Now: time.Now(), Instance: in.name, Budget: o.StepBudget, Level: d.Level, Masked: d.Masked, Addresses: d.Addresses,
+		MaxWidth: o.MaxWidth, MaxValueSize: o.MaxValueSize, MaxValueDepth: o.MaxValueDepth, MaxWork: o.MaxWork,
 	}
 	if in.row.Stuck {
 		env.Budget = 0 // so that an operator can end it without running what panicked
