@@ -144,11 +144,10 @@ func parseMoment(s string, kind Kind) (moment, verdict) {
 	if r.bad || r.rest != "" || day > daysIn(year, month) {
 		return moment{}, malformed
 	}
-	clock -= offset
-	if kind == KindTime { // a time recurs every day
-		clock = (clock + secondsPerDay) % secondsPerDay
+	if kind == KindTime { // 24:00:00 has no next day to begin
+		clock %= secondsPerDay
 	}
-	m.seconds, m.zoned = unixDays(year, month, day)*secondsPerDay+int64(clock), zoned
+	m.seconds, m.zoned = unixDays(year, month, day)*secondsPerDay+int64(clock-offset), zoned
 	if year >= maxYears || year <= -maxYears {
 		return m, tooLarge
 	}

@@ -188,26 +188,38 @@ func (v *Value) Canonical() string {
 
 // Key is comparable, and the same for two values just when they are equal.
 type Key struct {
-	Kind Kind
-	Text string
+	kind  Kind
+	text  string
+	kinds string // of the items of a list
 }
+
+// StringKey returns the key of an xsd:string.
+func StringKey(s string) Key { return Key{kind: KindString, text: s} }
+
+// Append returns the key of a sequence of values: those of k, which is zero
+// for none, and then next.
+func (k Key) Append(next Key) Key {
+	k.text += next.text + "\x00" // no XML text holds a NUL
+	k.kinds += string(rune(next.kind)) + next.kinds
+	return k
+}
+
+// String returns the canonical form of the value whose key it is.
+func (k Key) String() string { return k.text }
 
 // Key returns the identity of the value.
 func (v *Value) Key() Key {
 	switch v.kind {
 	case KindAny:
-		return Key{KindString, v.lexical}
+		return StringKey(v.lexical)
 	case kindList:
-		var b strings.Builder
+		var kinds []byte
 		for item := range v.Atoms() {
-			key := item.Key()
-			b.WriteByte(byte(key.Kind))
-			b.WriteString(key.Text)
-			b.WriteByte(' ')
+			kinds = append(kinds, byte(item.kind))
 		}
-		return Key{kindList, b.String()}
+		return Key{kindList, v.Canonical(), string(kinds)}
 	}
-	return Key{v.kind, v.Canonical()}
+	return Key{kind: v.kind, text: v.Canonical()}
 }
 
 // length returns what the length facets measure; a QName has no length.

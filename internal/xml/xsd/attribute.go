@@ -11,6 +11,7 @@ type attributeSet struct {
 	uses       []*AttributeUse
 	prohibited []tree.Name
 	wildcard   *Wildcard
+	depth      int // of nested attribute groups
 }
 
 func (l *loading) globalAttribute(d *definition) *Attribute {
@@ -67,6 +68,10 @@ func (l *loading) globalAttributeGroup(d *definition, from Origin) *attributeSet
 		}
 		d.attributes = l.attributeSet(d.site(), d.Node)
 		l.leave(d)
+		if d.attributes.depth > maxNesting {
+			l.fail(d.Origin, "attribute groups are nested past the limit of %d levels", maxNesting)
+			d.attributes = anyAttributes()
+		}
 	}
 	return d.attributes
 }
@@ -100,7 +105,7 @@ func (l *loading) attributeSet(s site, n *tree.Node) *attributeSet {
 			}
 		case "attributeGroup":
 			group := l.attributeGroupRef(s, child)
-			set.uses = append(set.uses, group.uses...)
+			set.uses, set.depth = append(set.uses, group.uses...), max(set.depth, group.depth+1)
 			if group.wildcard != nil {
 				wildcards = append(wildcards, group.wildcard)
 			}

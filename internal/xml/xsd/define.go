@@ -71,6 +71,9 @@ func (l *loading) simpleOrAny(t *Type, at Origin) *Type {
 func (l *loading) complete(t *Type, from Origin) *Type {
 	s, unbuilt := l.unbuilt[t]
 	switch {
+	case !unbuilt && t != nil && t.depth >= maxNesting:
+		l.fail(from, "the derivation is past the limit of %d steps", maxNesting)
+		return nil
 	case !unbuilt:
 		return t
 	case s.schema == nil:
@@ -85,6 +88,7 @@ func (l *loading) complete(t *Type, from Origin) *Type {
 	} else {
 		l.fillComplex(s, t)
 	}
+	t.depth = max(t.depth, t.Base.depth+1)
 	delete(l.unbuilt, t)
 	l.ascend()
 	return t
@@ -114,21 +118,15 @@ func (l *loading) fillSimple(s site, t *Type) {
 	default:
 		t.unite(l.members(s, n))
 	}
-	if budget := maxParticles; !t.fits(&budget) {
-		l.fail(t.Origin, "the type is past the limit of %d member types", maxParticles)
-		t.Item, t.Members, t.Datatype = nil, nil, l.set.anySimpleType().Datatype
-	}
-}
-
-// fits reports whether t's item and member types, at any depth, are within a budget.
-func (t *Type) fits(budget *int) bool {
-	*budget--
-	for _, m := range t.Members {
-		if !m.fits(budget) {
-			return false
+	for _, part := range append([]*Type{t.Item}, t.Members...) {
+		if part != nil {
+			t.size, t.depth = plus(t.size, part.size+1), max(t.depth, part.depth+1)
 		}
 	}
-	return *budget >= 0 && (t.Item == nil || t.Item.fits(budget))
+	if t.size > maxParticles {
+		l.fail(t.Origin, "the type is past the limit of %d member types", maxParticles)
+		t.Item, t.Members, t.size, t.Datatype = nil, nil, 0, l.set.anySimpleType().Datatype
+	}
 }
 
 func (l *loading) requiredSimple(s site, n *tree.Node, attr string) *Type {

@@ -2,6 +2,7 @@ package xsd
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ type attributeRecord struct {
 
 // untyped is the value of an attribute that no declaration governs.
 func untyped(a *tree.Node) typed {
-	return typed{datatype.Key{Kind: datatype.KindString, Text: a.Text()}, true}
+	return typed{datatype.StringKey(a.Text()), true}
 }
 
 // table maps a key sequence to the element that has it; to nil if several do.
@@ -137,8 +138,8 @@ func (r *record) keySequence(c *Identity) (key datatype.Key, ok bool, err error)
 			ok = false
 		case len(c.fields) == 1:
 			key = value.key
-		default: // no XML text holds a NUL
-			key.Text += string(rune(value.key.Kind)) + value.key.Text + "\x00"
+		default:
+			key = key.Append(value.key)
 		}
 	}
 	return key, ok, nil
@@ -148,13 +149,7 @@ func (r *record) describeKey(c *Identity) string {
 	var values []string
 	for _, f := range c.fields {
 		if value, _, _ := r.field(f); value != nil {
-			text := strings.Map(func(r rune) rune {
-				if r < '\t' {
-					return -1
-				}
-				return r
-			}, value.key.Text)
-			values = append(values, datatype.Quote(text))
+			values = append(values, datatype.Quote(value.key.String()))
 		}
 	}
 	return strings.Join(values, ", ")
@@ -173,6 +168,9 @@ func (r *record) table(c *Identity) table {
 	if len(inherited) == 0 {
 		return own
 	}
+	if len(inherited) == 1 && len(own) == 0 {
+		return inherited[0]
+	}
 	merged := table{}
 	for _, t := range inherited {
 		for key, holder := range t {
@@ -183,9 +181,7 @@ func (r *record) table(c *Identity) table {
 			}
 		}
 	}
-	for key, holder := range own {
-		merged[key] = holder
-	}
+	maps.Copy(merged, own)
 	return merged
 }
 

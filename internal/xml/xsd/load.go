@@ -239,8 +239,8 @@ func (l *loading) fetch(from Origin, space string) (at Origin, ok bool) {
 		return Origin{}, false
 	}
 	doc, err := l.loader.Load(from.Document, location)
-	if syntax, isSyntax := errors.AsType[*tree.Error](err); isSyntax && syntax.File != from.Document.Name {
-		l.errs = append(l.errs, syntax)
+	if illFormed, ok := errors.AsType[*tree.Error](err); ok {
+		l.errs = append(l.errs, illFormed)
 	}
 	if err != nil {
 		why := fmt.Sprintf("the %s of %q at %s was not read: %v", tag(from.Node), location, from.Position(), err)
@@ -254,7 +254,7 @@ func (l *loading) fetch(from Origin, space string) (at Origin, ok bool) {
 func (l *loading) importSchema(s *schema, n *tree.Node) {
 	space := token(n, "namespace")
 	s.imports[space] = true
-	if space == s.target && !s.chameleon {
+	if space == token(s.Node, "targetNamespace") {
 		l.object(s.at(n), "a schema cannot import its own namespace %q", space)
 	}
 	at, ok := l.fetch(s.at(n), space)

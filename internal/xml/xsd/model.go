@@ -155,6 +155,8 @@ type Type struct {
 
 	simple   bool
 	textType *Type // the simple type of SimpleContent
+	depth    int   // the steps of derivation from a built-in type
+	size     int   // how many item and member types it has, at any depth
 
 	once     sync.Once
 	compiled *compiledType
