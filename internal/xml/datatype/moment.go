@@ -16,6 +16,10 @@ type moment struct {
 	zoned    bool
 }
 
+// yearZero is the seconds of the year 0000, which Go's calendar has and that
+// of XSD 1.0 lacks.
+const yearZero = 366 * secondsPerDay
+
 // layout returns the lexical form of a kind. Y, M and D are the fields of the
 // date, t is the time of day, and any other character stands for itself.
 func layout(k Kind) string {
@@ -76,14 +80,13 @@ func (r *momentReader) twoDigits(least, most int) int {
 	return n
 }
 
-// year returns the astronomical year: XSD 1.0 has no year 0000, so its -0001 is 0.
 func (r *momentReader) year() int64 {
 	negative := r.take('-')
 	var digits string
 	digits, r.rest = cutDigits(r.rest)
 	r.require(len(digits) == 4 && digits != "0000" || len(digits) > 4 && digits[0] != '0')
 	if negative {
-		return 1 - saturated(digits, maxYears+1)
+		return -saturated(digits, maxYears)
 	}
 	return saturated(digits, maxYears)
 }
@@ -148,6 +151,9 @@ func parseMoment(s string, kind Kind) (moment, verdict) {
 		clock %= secondsPerDay
 	}
 	m.seconds, m.zoned = unixDays(year, month, day)*secondsPerDay+int64(clock-offset), zoned
+	if year < 0 {
+		m.seconds += yearZero
+	}
 	if year >= maxYears || year <= -maxYears {
 		return m, tooLarge
 	}
@@ -199,12 +205,15 @@ func (m moment) startsAt(kind Kind, offset int64) bool {
 
 func (m moment) appendFields(b []byte, kind Kind, offset int64) []byte {
 	t := time.Unix(m.seconds+offset, 0).UTC()
+	if t.Year() <= 0 {
+		t = t.Add(-yearZero * time.Second)
+	}
 	for _, field := range []byte(layout(kind)) {
 		switch field {
 		case 'Y':
 			year := t.Year()
-			if year <= 0 {
-				b, year = append(b, '-'), 1-year
+			if year < 0 {
+				b, year = append(b, '-'), -year
 			}
 			b = fmt.Appendf(b, "%04d", year)
 		case 'M':
