@@ -41,6 +41,17 @@ func newSet() *Set {
 func (s *Set) builtin(local string) *Type { return s.types[xsdName(local)] }
 func (s *Set) anySimpleType() *Type       { return s.builtin("anySimpleType") }
 
+// builtinNamed returns the built-in type of a name, or nil.
+func (s *Set) builtinNamed(name tree.Name) *Type {
+	if name.Space != Namespace {
+		return nil
+	}
+	if t := s.types[name]; t != nil && t.Node == nil {
+		return t
+	}
+	return nil
+}
+
 func simpleType(base *Type, d *datatype.Type) *Type {
 	t := &Type{Base: base, Derivation: Restriction, Content: SimpleContent, Datatype: d, simple: true}
 	t.textType = t

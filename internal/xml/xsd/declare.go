@@ -22,11 +22,14 @@ func (l *loading) build() {
 	for _, d := range l.ordered {
 		l.buildDefinition(d)
 	}
-	for i := 0; i < len(l.queue); i++ {
-		l.complete(l.queue[i], l.queue[i].Origin)
+	for len(l.queue) > 0 {
+		t := l.queue[0]
+		l.queue = l.queue[1:]
+		l.complete(t, t.Origin)
+		l.set.inventory.types = append(l.set.inventory.types, t)
 	}
 	for _, d := range l.ordered {
-		if l.definitions[d.symbol] == d && d.typ != nil {
+		if d.typ != nil && d.typ == l.set.types[d.name] {
 			base := d.typ.Base
 			for base.Name.Local == "" || base != l.set.types[base.Name] {
 				base = base.Base
@@ -35,7 +38,7 @@ func (l *loading) build() {
 		}
 	}
 	l.resolveKeyrefs()
-	l.set.inventory.definitions, l.set.inventory.types = l.ordered, l.queue
+	l.set.inventory.definitions = l.ordered
 }
 
 func (l *loading) buildDefinition(d *definition) {
@@ -237,6 +240,7 @@ func (l *loading) readSelections(s site, c *Identity) bool {
 		default:
 			c.selector = sel
 		}
+		c.noteTests(sel)
 	}
 	if c.selector.paths == nil || c.fields == nil {
 		l.fail(c.Origin, "identity constraint %s needs a selector and a field", c.Name)

@@ -10,7 +10,7 @@ import (
 // shell makes a type whose contents complete will fill in.
 func (l *loading) shell(s site, n *tree.Node, name tree.Name) *Type {
 	t := &Type{Origin: s.at(n), Name: name, Derivation: Restriction, simple: tag(n) == "simpleType"}
-	l.unbuilt[t] = s
+	t.unbuilt = &s
 	l.queue = append(l.queue, t)
 	return t
 }
@@ -46,7 +46,7 @@ func (l *loading) typeRef(s site, n *tree.Node, text string) *Type {
 	if !ok {
 		return nil
 	}
-	if t := l.set.types[name]; t != nil && t.Node == nil {
+	if t := l.set.builtinNamed(name); t != nil {
 		return t
 	}
 	if d := l.lookupOriginal(s, n, typeKind, name); d != nil {
@@ -69,27 +69,29 @@ func (l *loading) simpleOrAny(t *Type, at Origin) *Type {
 // complete fills in a shell and returns it. It returns nil if t is nil, or if
 // the type at from cannot be derived from it.
 func (l *loading) complete(t *Type, from Origin) *Type {
-	s, unbuilt := l.unbuilt[t]
 	switch {
-	case !unbuilt && t != nil && t.depth >= maxNesting:
+	case t == nil:
+		return nil
+	case t.unbuilt == nil && t.depth >= maxNesting:
 		l.fail(from, "the derivation is past the limit of %d steps", maxNesting)
 		return nil
-	case !unbuilt:
+	case t.unbuilt == nil:
 		return t
-	case s.schema == nil:
+	case t.unbuilt.schema == nil:
 		l.fail(from, "%s is derived from itself", t)
 		return nil
 	case !l.descend(from):
 		return nil
 	}
-	l.unbuilt[t] = site{}
+	s := *t.unbuilt
+	t.unbuilt.schema = nil // marks it as under way
 	if t.simple {
 		l.fillSimple(s, t)
 	} else {
 		l.fillComplex(s, t)
 	}
 	t.depth = max(t.depth, t.Base.depth+1)
-	delete(l.unbuilt, t)
+	t.unbuilt = nil
 	l.ascend()
 	return t
 }

@@ -7,72 +7,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/internal/xml/datatype"
-	"github.com/tutti/tutti/internal/xml/tree"
 )
-
-// record is what validation found out about an element in the scope of an
-// identity constraint. Nodes cannot carry that: one may be at many places.
-type record struct {
-	typed
-	name             tree.Name
-	parent           *record
-	index            int // among the parent's child nodes
-	nillable, nilled bool
-	attributes       []attributeRecord
-	children         []*record
-	tables           map[*Identity]table
-}
-
-// typed is the value of an element or attribute, if it has a simple type.
-type typed struct {
-	key    datatype.Key
-	simple bool
-}
-
-type attributeRecord struct {
-	typed
-	name tree.Name
-}
-
-// untyped is the value of an attribute that no declaration governs.
-func untyped(a *tree.Node) typed {
-	return typed{datatype.StringKey(a.Text()), true}
-}
-
-// table maps a key sequence to the element that has it; to nil if several do.
-type table map[datatype.Key]*record
-
-// child starts the record of an element; r is nil for the outermost one.
-func (r *record) child(n *tree.Node, path []int) *record {
-	c := &record{name: n.Name(), parent: r}
-	if r != nil {
-		c.index = path[len(path)-1]
-		r.children = append(r.children, c)
-	}
-	return c
-}
-
-func (r *record) attribute(name tree.Name, value typed) {
-	if r != nil {
-		r.attributes = append(r.attributes, attributeRecord{value, name})
-	}
-}
-
-// skip records an element that is not validated, which a path may still select.
-func (r *record) skip(n *tree.Node, path []int) {
-	if r == nil {
-		return
-	}
-	c := r.child(n, path)
-	for _, a := range n.Attrs() {
-		c.attribute(a.Name(), untyped(a))
-	}
-	for i := range n.Len() {
-		if n.Child(i).Kind() == tree.ElementNode {
-			c.skip(n.Child(i), []int{i})
-		}
-	}
-}
 
 // selects appends the elements that the element steps of a path reach from r.
 func (r *record) selects(dst []*record, steps []nameTest, descend bool) []*record {

@@ -25,13 +25,16 @@ type Source struct {
 // itself: a reference that then fails is, and its message gives the cause.
 // A nil loader reads nothing.
 func Load(sources []Source, loader tree.Loader) (*Set, []*tree.Error) {
+	size := 0
+	for _, source := range sources {
+		size += source.Schema.Len()
+	}
 	l := &loading{
 		set:         newSet(),
 		loader:      loader,
 		schemas:     map[schemaKey]*schema{},
-		definitions: map[symbol]*definition{},
+		definitions: make(map[symbol]*definition, size),
 		unread:      map[string]string{},
-		unbuilt:     map[*Type]site{},
 		identities:  map[tree.Name]*Identity{},
 	}
 	for _, source := range sources {
@@ -55,7 +58,6 @@ type loading struct {
 	ordered     []*definition
 	unread      map[string]string // by namespace: why a document of it is missing
 
-	unbuilt      map[*Type]site
 	queue        []*Type
 	identities   map[tree.Name]*Identity
 	keyrefs      []keyref
@@ -208,7 +210,7 @@ func (l *loading) define(d *definition) {
 	switch first := l.definitions[d.symbol]; {
 	case first != nil:
 		l.rival(first, d)
-	case d.kind != typeKind || l.set.types[d.name] == nil: // a built-in type stays
+	case d.kind != typeKind || l.set.builtinNamed(d.name) == nil: // a built-in type stays
 		l.definitions[d.symbol] = d
 		l.ordered = append(l.ordered, d)
 	}

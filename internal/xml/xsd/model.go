@@ -158,6 +158,8 @@ type Type struct {
 	depth    int   // the steps of derivation from a built-in type
 	size     int   // how many item and member types it has, at any depth
 
+	unbuilt *site // during Load, until the type is filled in
+
 	once     sync.Once
 	compiled *compiledType
 }
@@ -229,4 +231,7 @@ type Identity struct {
 
 	selector selection
 	fields   []selection
+
+	// The name tests in the selector and fields.
+	elementTests, attributeTests []nameTest
 }

@@ -30,6 +30,18 @@ func (t nameTest) matches(name tree.Name) bool {
 	return (t.Local == "" || t.Local == name.Local) && (t.anySpace || t.Space == name.Space)
 }
 
+func (c *Identity) noteTests(s selection) {
+	for _, p := range s.paths {
+		c.elementTests = append(c.elementTests, p.steps...)
+		if p.descend && p.steps == nil {
+			c.elementTests = append(c.elementTests, nameTest{anySpace: true})
+		}
+		if p.attribute != nil {
+			c.attributeTests = append(c.attributeTests, *p.attribute)
+		}
+	}
+}
+
 func parseSelection(source string, scope *tree.Scope, isField bool) (selection, error) {
 	s := selection{source: source}
 	for text := range strings.SplitSeq(source, "|") {

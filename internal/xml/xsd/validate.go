@@ -106,13 +106,13 @@ func (c *compiledType) use(name tree.Name) *AttributeUse {
 
 // validator is the state of one validation, which ends at the first fault.
 type validator struct {
+	recorder
 	set    *Set
 	root   *tree.Node
 	path   []int    // child indexes from the root to the current element
 	levels []*level // by depth, to be reused by siblings
 	ids    map[string]bool
 	refs   []reference
-	record *record // of the current element, while under an identity constraint
 }
 
 type level struct {
@@ -152,7 +152,7 @@ func (v *validator) finish(fault *Invalid) error {
 // wild validates an element that a wildcard matches.
 func (v *validator) wild(n *tree.Node, process Process) *Invalid {
 	if process == Skip {
-		v.record.skip(n, v.path)
+		v.skip(n, v.path)
 		return nil
 	}
 	if e := v.set.elements[n.Name()]; e != nil {
@@ -166,17 +166,20 @@ func (v *validator) wild(n *tree.Node, process Process) *Invalid {
 
 // element is Element Locally Valid (§3.3.4). The declaration may be nil.
 func (v *validator) element(n *tree.Node, e *Element, t *Type) *Invalid {
-	outer := v.record
-	if outer == nil && (e == nil || e.Identities == nil) {
+	var constraints []*Identity
+	if e != nil {
+		constraints = e.Identities
+	}
+	if v.record == nil && constraints == nil {
 		return v.assess(n, e, t)
 	}
-	v.record = outer.child(n, v.path)
-	fault := v.assess(n, e, t)
-	if fault == nil && e != nil {
-		v.record.nillable = e.Nillable
-		fault = v.checkIdentities(e.Identities)
+	v.open(n, v.path, constraints)
+	v.record.nillable = e != nil && e.Nillable
+	if fault := v.assess(n, e, t); fault != nil {
+		return fault
 	}
-	v.record = outer
+	fault := v.checkIdentities(constraints)
+	v.close()
 	return fault
 }
 
@@ -264,34 +267,31 @@ func (v *validator) simpleContent(n *tree.Node, t *Type, preset *Default) *Inval
 	if text == "" && preset != nil {
 		text, scope = preset.Text, preset.Scope
 	}
-	key, err := v.value(t.Datatype, text, scope, preset)
+	value, err := v.value(t.Datatype, text, scope, preset)
 	if err != nil {
 		return v.invalid("%v", err)
 	}
-	if v.record != nil {
-		v.record.typed = typed{key, true}
+	if v.watching() {
+		v.record.typed = typed{value.Key(), true}
 	}
 	return nil
 }
 
-// value validates a simple value. It returns its key if a record will keep it.
-func (v *validator) value(t *datatype.Type, text string, scope *tree.Scope, preset *Default) (datatype.Key, error) {
+// value validates a simple value.
+func (v *validator) value(t *datatype.Type, text string, scope *tree.Scope, preset *Default) (datatype.Value, error) {
 	value, err := t.Parse(text, scope)
 	if err != nil {
-		return datatype.Key{}, err
+		return value, err
 	}
 	if preset != nil && preset.Fixed {
 		if fixed, err := t.Parse(preset.Text, preset.Scope); err != nil || fixed.Key() != value.Key() {
-			return datatype.Key{}, &datatype.Error{Text: text, Expected: "the fixed value " + datatype.Quote(preset.Text)}
+			return value, &datatype.Error{Text: text, Expected: "the fixed value " + datatype.Quote(preset.Text)}
 		}
 	}
 	if value.Role() != datatype.NoRole {
 		err = v.noteIDs(value)
 	}
-	if v.record == nil {
-		return datatype.Key{}, err
-	}
-	return value.Key(), err
+	return value, err
 }
 
 func (v *validator) noteIDs(value datatype.Value) error {

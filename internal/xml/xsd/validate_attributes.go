@@ -33,8 +33,10 @@ func (v *validator) attributes(n *tree.Node, t *Type) *Invalid {
 }
 
 func (v *validator) attribute(a *Attribute, text string, scope *tree.Scope, preset *Default) error {
-	key, err := v.value(a.Type.Datatype, text, scope, preset)
-	v.record.attribute(a.Name, typed{key, true})
+	value, err := v.value(a.Type.Datatype, text, scope, preset)
+	if err == nil && v.watches(a.Name) {
+		v.noteAttribute(a.Name, value.Key())
+	}
 	return err
 }
 
@@ -44,7 +46,7 @@ func (v *validator) absentAttributes(n *tree.Node, c *compiledType) *Invalid {
 		case n.AttrNode(use.Name) != nil:
 		case use.Required:
 			return v.invalid("missing attribute: expected %s", use.Name)
-		case v.record != nil || use.Type.Datatype.Role != datatype.NoRole:
+		case v.watches(use.Name) || use.Type.Datatype.Role != datatype.NoRole:
 			if err := v.attribute(use.Attribute, use.Default.Text, use.Default.Scope, nil); err != nil {
 				return v.invalid("the default of attribute %s: %v", use.Name, err)
 			}
@@ -69,7 +71,7 @@ func (v *validator) undeclaredAttribute(n, a *tree.Node, t *Type, wildID *bool) 
 	case global == nil && t.AnyAttribute.Process == Strict:
 		return fmt.Errorf("unknown attribute %s: expected one that a schema declares", name)
 	case global == nil || t.AnyAttribute.Process == Skip:
-		v.record.attribute(name, untyped(a))
+		v.noteUntyped(a)
 		return nil
 	case global.Type.isID():
 		if *wildID || countIDs(t.Attributes) > 0 {

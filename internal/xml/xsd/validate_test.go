@@ -58,6 +58,11 @@ const features = `
 		</choice></complexType>
 		<keyref name="ref" refer="t:item"><selector xpath=".//ref"/><field xpath="@a"/><field xpath="@b"/></keyref>
 	</element>
+	<element name="deep">
+		<complexType><sequence><any processContents="skip"/><any processContents="lax" minOccurs="0"/></sequence></complexType>
+		<unique name="deep"><selector xpath=".//."/><field xpath="@id"/></unique>
+		<unique name="values"><selector xpath=".//a"/><field xpath="t:head | t:note"/></unique>
+	</element>
 	<complexType name="Item"><attribute name="a" type="int"/><attribute name="b" default="x"/></complexType>`
 
 func TestValidate(t *testing.T) {
@@ -101,6 +106,12 @@ func TestValidate(t *testing.T) {
 		`<t:ids><refs>a a</refs><id>a</id></t:ids>`:   "",
 		`<t:ids><refs>a b</refs><id>a</id></t:ids>`:   `/t:ids/refs: invalid reference "b"`,
 		`<t:ids><id>a</id><id> a</id></t:ids>`:        "no other element has",
+
+		`<t:deep><x id="1"><y id="2"/></x></t:deep>`:                                              "",
+		`<t:deep><x id="1"><y><z id="1"/></y></x></t:deep>`:                                       `/t:deep/x/y/z: constraint deep: duplicate value "1"`,
+		`<t:deep><x/><y><a><t:head>1</t:head></a><z><a><t:head>1.0</t:head></a></z></y></t:deep>`: "/t:deep/y/z/a: constraint values",
+		`<t:deep><x/><a><t:head>1</t:head><t:head>2</t:head></a></t:deep>`:                        "selects several nodes",
+		`<t:deep><x/><a><t:note/></a></t:deep>`:                                                   "expected an element with a simple value",
 
 		`<t:keys><ref a="01" b="x"/><ref/>` + group + `</t:keys>`:     "",
 		`<t:keys><ref a="2"/>` + group + `</t:keys>`:                  `/t:keys/ref: constraint ref: unknown value "2", "x"`,
