@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+)
+
+const warmUp = 500 * time.Millisecond
+
+func measurements() []measurement {
+	const linear = "at most 12 times each"
+	return []measurement{
+		{"quote, in memory", "0.75 of bare", share(setup{memory: true}, (*bench).quote)},
+		{"quote, durable", "0.42 of bare", share(setup{}, (*bench).quote)},
+		{"conversation, durable", "0.18 of bare", share(setup{}, (*bench).conversation)},
+		{"orchestrate, durable", "0.11 of bare", share(setup{}, (*bench).orchestrate)},
+		{"compute, in memory, activity events off", "5 million passes a second", (*bench).passes},
+		{"one client, durable quote", "p99 within two syncs and 1 ms", (*bench).latency},
+		{"fanout, durable, 10,000 against 1,000", linear, growth(fanout(1_000), fanout(10_000))},
+		{"quote, durable, 10 MB against 1 MB", linear, growth(largeQuote(10_000), largeQuote(100_000))},
+		{"cold start to ready", "under 200 ms", (*bench).coldStart},
+	}
+}
+
+// share measures a workload's rate against that of the bare server, in rounds
+// that take turns so that both meet the same machine.
+func share(s setup, workload func(*bench, *client, string) error) func(*bench, context.Context) (string, error) {
+	return func(b *bench, ctx context.Context) (result string, err error) {
+		j := func(c *client, key string) error { return workload(b, c, key) }
+		err = b.withEngine(ctx, s, func(engine *server) error {
+			if _, err := drive(ctx, engine, connections, warmUp, j); err != nil {
+				return err
+			}
+			m, err := b.medians(func() ([]float64, error) {
+				bare, errBare := drive(ctx, b.bare, connections, b.duration, b.quote)
+				rate, err := drive(ctx, engine, connections, b.duration, j)
+				return []float64{rate / bare, rate, bare}, errors.Join(errBare, err)
+			})
+			if err == nil {
+				result = fmt.Sprintf("%.2f of bare (%.0f/s; bare %.0f/s)", m[0], m[1], m[2])
+			}
+			return err
+		})
+		return result, err
+	}
+}
+
+// fresh gives the medians of rounds that each have an engine of their own.
+func (b *bench) fresh(ctx context.Context, s setup, round func(*server) ([]float64, error)) ([]float64, error) {
+	return b.medians(func() (figures []float64, err error) {
+		err = b.withEngine(ctx, s, func(engine *server) error {
+			figures, err = round(engine)
+			return err
+		})
+		return figures, err
+	})
+}
+
+func (b *bench) passes(ctx context.Context) (string, error) {
+	const passes = 5_000_000
+	j := compute(passes)
+	m, err := b.fresh(ctx, setup{memory: true, config: "events: {level: instance}"}, func(engine *server) ([]float64, error) {
+		seconds, err := timeOnce(ctx, engine, j)
+		return []float64{passes / seconds}, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%.1f million passes a second", m[0]/1e6), nil
+}
+
+func (b *bench) latency(ctx context.Context) (string, error) {
+	m, err := b.fresh(ctx, setup{}, func(engine *server) ([]float64, error) {
+		var times []float64
+		_, err := drive(ctx, engine, 1, b.duration, func(c *client, key string) error {
+			began := time.Now()
+			err := b.quote(c, key)
+			times = append(times, milliseconds(time.Since(began)))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		syncs, err := b.syncTimes(len(times))
+		if err != nil {
+			return nil, err
+		}
+		return []float64{quantile(times, 0.5), quantile(times, 0.99), quantile(syncs, 0.5), quantile(syncs, 0.99)}, nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("p50 %.2f ms, p99 %.2f ms; a sync p50 %.2f ms, p99 %.2f ms", m[0], m[1], m[2], m[3]), nil
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// syncTimes times the appending and syncing of a page, on the engine's disk.
+func (b *bench) syncTimes(n int) ([]float64, error) {
+	f, err := os.CreateTemp(b.scratch, "sync-")
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	page, times := make([]byte, 4096), make([]float64, n)
+	for i := range times {
+		began := time.Now()
+		_, err := f.Write(page)
+		if err = errors.Join(err, f.Sync()); err != nil {
+			return nil, err
+		}
+		times[i] = milliseconds(time.Since(began))
+	}
+	return times, nil
+}
+
+// growth compares the cost of a job with that of one ten times its size.
+func growth(small, large job) func(*bench, context.Context) (string, error) {
+	return func(b *bench, ctx context.Context) (string, error) {
+		s, errSmall := b.cost(ctx, small)
+		l, errLarge := b.cost(ctx, large)
+		if err := errors.Join(errSmall, errLarge); err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%.1f times the time (%.0f ms), %.1f the bytes written, %.1f the peak memory",
+			l[0]/s[0], l[0]*1000, l[1]/s[1], l[2]/s[2]), nil
+	}
+}
+
+// cost returns the seconds, the bytes written to disk and the peak memory of a
+// job's second run; the first opens connections and grows the heap.
+func (b *bench) cost(ctx context.Context, j job) ([]float64, error) {
+	return b.fresh(ctx, setup{}, func(engine *server) ([]float64, error) {
+		if _, err := timeOnce(ctx, engine, j); err != nil {
+			return nil, err
+		}
+		before, errBefore := engine.counter("io", "write_bytes")
+		seconds, err := timeOnce(ctx, engine, j)
+		after, errAfter := engine.counter("io", "write_bytes")
+		peak, errPeak := engine.counter("status", "VmHWM")
+		return []float64{seconds, after - before, peak}, errors.Join(err, errBefore, errAfter, errPeak)
+	})
+}
+
+func (b *bench) coldStart(ctx context.Context) (string, error) {
+	m, err := b.fresh(ctx, setup{}, func(engine *server) ([]float64, error) {
+		return []float64{milliseconds(engine.startup)}, nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%.0f ms", m[0]), nil
+}
