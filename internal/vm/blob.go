@@ -18,7 +18,7 @@ type blob struct {
 }
 
 type blobs struct {
-	count   uint64 // ever made
+	next    uint64 // above the number of any that is stored
 	byPiece map[tree.Piece]*blob
 }
 
@@ -39,8 +39,8 @@ func (bs *blobs) detacher(out *Snapshot, refs *[]*blob) func(tree.Piece) uint64 
 	return func(p tree.Piece) uint64 {
 		b := bs.byPiece[p]
 		if b == nil {
-			b = &blob{id: blobChunk(bs.count), piece: p}
-			bs.count++
+			b = &blob{id: blobChunk(bs.next), piece: p}
+			bs.next++
 			bs.add(b)
 			e := tree.Encoder{Detach: bs.detacher(out, &b.inner)}
 			e.Piece(p)

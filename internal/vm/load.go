@@ -26,6 +26,7 @@ func Load(p *Program, root []byte, chunks []Chunk) (*State, error) {
 			pages = append(pages, c)
 		} else {
 			l.blobs.chunks[c.ID] = c.Data
+			s.blobs.next = max(s.blobs.next, c.ID/2+1)
 		}
 	}
 	for _, c := range pages {
@@ -94,7 +95,7 @@ func (l *loader) header() {
 		l.failf("it has format %d; this release reads %d", v, stateFormat)
 	}
 	s.status = Status(l.below(int(Terminated)+1, "status"))
-	s.serial, s.log.seq, s.blobs.count = l.Uint(), l.Uint(), l.Uint()
+	s.serial, s.log.seq = l.Uint(), l.Uint()
 	s.fault = value.DecodeFault(&l.Decoder)
 	if l.Bool() {
 		s.start = &Start{Route: l.route(), Message: l.message(), Request: l.String()}

@@ -76,7 +76,6 @@ func (w *writer) header(s *State) {
 	w.Uint(uint64(s.status))
 	w.Uint(s.serial)
 	w.Uint(s.log.seq)
-	w.Uint(s.blobs.count)
 	s.fault.Encode(&w.Encoder)
 	w.Bool(s.start != nil)
 	if s.start != nil {
