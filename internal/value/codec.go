@@ -12,28 +12,29 @@ const storedLongText = MessageKind + 1
 
 // Encode writes v in the stored format.
 func (v Value) Encode(e *tree.Encoder) {
-	if v.kind == TextKind && v.node != nil {
+	if n, long := v.content.(*tree.Node); long && v.kind == TextKind {
 		e.Uint(uint64(storedLongText))
-		e.Node(v.node)
+		e.Node(n)
 		return
 	}
 	e.Uint(uint64(v.kind))
 	switch v.kind {
 	case TextKind:
-		e.String(v.text)
+		e.String(v.Text())
 	case NumberKind:
 		e.Float(v.number)
 	case BoolKind:
 		e.Bool(v.Bool())
 	case ElementKind:
-		e.Node(v.node)
+		e.Node(v.Element())
 	case MessageKind:
-		e.Uint(uint64(len(v.message.Parts)))
-		for _, part := range v.message.Parts {
+		m := v.Message()
+		e.Uint(uint64(len(m.Parts)))
+		for _, part := range m.Parts {
 			part.Encode(e)
 		}
-		e.Uint(uint64(len(v.message.Headers)))
-		for _, header := range v.message.Headers {
+		e.Uint(uint64(len(m.Headers)))
+		for _, header := range m.Headers {
 			e.Node(header)
 		}
 	}
@@ -59,7 +60,7 @@ func decodePart(d *tree.Decoder, kind uint64) Value {
 	switch kind {
 	case uint64(Unset):
 	case uint64(TextKind):
-		return Value{kind: TextKind, text: d.String()}
+		return Text(d.String())
 	case uint64(NumberKind):
 		return Number(d.Float())
 	case uint64(BoolKind):
@@ -68,7 +69,7 @@ func decodePart(d *tree.Decoder, kind uint64) Value {
 		return Element(decodeNode(d, tree.ElementNode))
 	case uint64(storedLongText):
 		if n := decodeNode(d, tree.TextNode); n != nil {
-			return Value{kind: TextKind, text: n.Text(), node: n}
+			return Value{kind: TextKind, content: n}
 		}
 	default:
 		d.Fail(fmt.Errorf("unknown kind of value %d", kind))

@@ -53,7 +53,7 @@ func (v Value) ValidateElement(schemas *xsd.Set, e *xsd.Element) error {
 	case Unset:
 		return errUnset
 	case ElementKind:
-		return schemas.ValidateElement(v.node, e)
+		return schemas.ValidateElement(v.Element(), e)
 	default:
 		return fmt.Errorf("it is not an element %s", e.Name)
 	}
@@ -67,7 +67,7 @@ func (v Value) ValidateType(schemas *xsd.Set, t *xsd.Type) error {
 	case v.kind == MessageKind:
 		return errMessage
 	case v.kind == ElementKind:
-		return schemas.ValidateType(v.node, t)
+		return schemas.ValidateType(v.Element(), t)
 	case t.IsSimple():
 		return t.ValidateText(v.Text(), nil)
 	default:

@@ -26,25 +26,24 @@ const (
 
 // Value is the content of a variable or of a message part. The zero Value is
 // unset.
+//
+// It is four words, the most that the compiler keeps in registers.
 type Value struct {
 	kind    Kind
 	number  float64
-	text    string
-	node    *tree.Node
-	message *Message
+	content any // a string, a *tree.Node or a *Message
 }
 
-// longText is the size from which a text is also held as a node, whose
+// longText is the size from which a text is held as a node, whose
 // identity lets the state codec store it once rather than at every step.
 const longText = 2048
 
 // Text returns a simple value in its lexical form.
 func Text(s string) Value {
-	v := Value{kind: TextKind, text: s}
 	if len(s) >= longText {
-		v.node = tree.NewText(s)
+		return Value{kind: TextKind, content: tree.NewText(s)}
 	}
-	return v
+	return Value{kind: TextKind, content: s}
 }
 
 // Number returns a simple value that is a number.
@@ -61,14 +60,14 @@ func Bool(b bool) Value {
 
 // Element returns a value that is an XML element. A value of a complex type
 // is an element whose name means nothing.
-func Element(n *tree.Node) Value { return Value{kind: ElementKind, node: n} }
+func Element(n *tree.Node) Value { return Value{kind: ElementKind, content: n} }
 
 // Of returns a value that is a whole message, or an unset one if m is nil.
 func Of(m *Message) Value {
 	if m == nil {
 		return Value{}
 	}
-	return Value{kind: MessageKind, message: m}
+	return Value{kind: MessageKind, content: m}
 }
 
 // Kind says what v holds.
@@ -88,11 +87,14 @@ func (v Value) Element() *tree.Node {
 	if v.kind != ElementKind {
 		return nil
 	}
-	return v.node
+	return v.content.(*tree.Node)
 }
 
 // Message returns the message that v holds, or nil.
-func (v Value) Message() *Message { return v.message }
+func (v Value) Message() *Message {
+	m, _ := v.content.(*Message)
+	return m
+}
 
 // Text returns the lexical form of a simple value or the string-value of an
 // element, and "" for anything else.
@@ -102,9 +104,10 @@ func (v Value) Text() string {
 		return xpath.FormatNumber(v.number)
 	case BoolKind:
 		return xpath.BoolValue(v.Bool()).String()
-	case ElementKind:
-		return v.node.Text()
-	default:
-		return v.text
 	}
+	if n, ok := v.content.(*tree.Node); ok {
+		return n.Text()
+	}
+	text, _ := v.content.(string)
+	return text
 }

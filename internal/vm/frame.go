@@ -88,7 +88,10 @@ type write struct {
 // must call Commit or Rollback before it returns.
 func (x *Execution) Stage(s *Slot, v value.Value) {
 	f := x.Frame(s.layout)
-	x.state.staged = append(x.state.staged, write{s, f.slots[s.index]})
+	// Filled in place, since building a write and then copying it stalls the processor.
+	x.state.staged = append(x.state.staged, write{})
+	w := &x.state.staged[len(x.state.staged)-1]
+	w.slot, w.old = s, f.slots[s.index]
 	f.slots[s.index] = v
 	f.touch()
 }

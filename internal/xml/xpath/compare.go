@@ -38,6 +38,10 @@ func comparison(op Op, a, b operand) Bool {
 		return compareNumbers(op, a.Number, b.Number)
 	case a.direct != nil && b.direct != nil:
 		return a.direct.compareWithPath(op, b.direct)
+	case a.direct != nil && b.Type == NumberType:
+		return a.direct.compareWithNumber(op, b.Number)
+	case b.direct != nil && a.Type == NumberType:
+		return b.direct.compareWithNumber(op.converse(), a.Number)
 	case a.direct != nil:
 		return a.direct.compareWith(op, b.valueBeside(a))
 	case b.direct != nil:

@@ -143,6 +143,17 @@ func (p *directPath) compareWith(op Op, other Func) Bool {
 	}
 }
 
+// compareWithNumber compiles "p op other", the usual condition of a loop.
+func (p *directPath) compareWithNumber(op Op, other Number) Bool {
+	return func(c *Context) (bool, error) {
+		bound, err := other(c)
+		if err != nil {
+			return false, err
+		}
+		return p.satisfies(c, &probe{op: op, numeric: true, bound: bound})
+	}
+}
+
 // compareWithPath compiles "p op other".
 func (p *directPath) compareWithPath(op Op, other *directPath) Bool {
 	return func(c *Context) (bool, error) {

@@ -142,6 +142,9 @@ func FormatNumber(f float64) string {
 // ParseNumber reads s as the function number does (§4.4): a decimal with an
 // optional minus sign and white space around it. Anything else is NaN.
 func ParseNumber(s string) float64 {
+	if n, ok := smallInteger(s); ok {
+		return float64(n)
+	}
 	s = tree.TrimSpace(s)
 	digits := strings.TrimPrefix(s, "-")
 	if digits == "" || numberLength(digits) != len(digits) {
@@ -149,4 +152,19 @@ func ParseNumber(s string) float64 {
 	}
 	f, _ := strconv.ParseFloat(s, 64) // out of range, it gives the infinity that IEEE 754 asks for
 	return f
+}
+
+// smallInteger reads a run of digits that is short enough to be exact as a float64.
+func smallInteger(s string) (n int64, ok bool) {
+	if s == "" || len(s) > 15 {
+		return 0, false
+	}
+	for i := range len(s) {
+		digit := s[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(digit)
+	}
+	return n, true
 }
