@@ -47,7 +47,7 @@ func (b *backend) close() {
 }
 
 // commit returns nil once c is committed, errAgain if it conflicts, and else
-// ErrStore, after which it may have been committed or not.
+// ErrStore or errInDoubt.
 func (b *backend) commit(c *store.Change) error {
 	if !b.durable {
 		outcomes, err := b.store.Commit(context.Background(), []*store.Change{c})
@@ -91,10 +91,13 @@ func (b *backend) commitGroup(group []*write) {
 			b.commitGroup(one)
 		}
 	default:
-		err = b.failed("commit", err)
+		failure := b.failed("commit", err)
 		for _, w := range group {
-			b.alert(w.change, store.Outcome{Ready: true})
-			w.done <- err
+			if errors.Is(err, store.ErrUnknownOutcome) {
+				b.alert(w.change, store.Outcome{Ready: true})
+				failure = errInDoubt
+			}
+			w.done <- failure
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -66,6 +67,11 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	calls := effects.Calls
 	if in.loaded {
 		in.loaded, calls = false, in.state.Calls()
+		for id := range in.calls {
+			if _, awaited := slices.BinarySearchFunc(calls, id, func(c vm.Call, id uint64) int { return cmp.Compare(c.ID, id) }); !awaited {
+				in.withdraw(id)
+			}
+		}
 	}
 	if len(calls) > 0 && in.calls == nil {
 		in.calls = make(map[uint64]*call, len(calls))

@@ -33,7 +33,8 @@
 // can move (see package store), and a sweep offers those messages, oldest
 // first. The step that takes a message removes it, on condition that it is
 // still there. So a message is either with a caller who has had no
-// acknowledgement, or in the inbox, or consumed once, or a dead letter.
+// acknowledgement, or in the inbox, or consumed once, or a dead letter. Order is
+// that of arrival; between engines that share a store, their clocks decide it.
 //
 // # Calls
 //

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/memory"
 )
 
@@ -59,7 +60,7 @@ func New(o Options) *Engine {
 	e.catalog.init()
 	e.callers.init()
 	e.lanes.init(o.PartnerConcurrency, e.attempt)
-	e.table.init(o.CacheInstances)
+	e.table.init(o.CacheInstances, func(b *backend, id store.ID) { e.send(b, id, mail{}) })
 	return e
 }
 
@@ -89,7 +90,7 @@ func (e *Engine) Start(ctx context.Context) error {
 
 // Close refuses new work, finishes the steps under way, and releases callers
 // who still await a reply. Calls that are out are cancelled, and the next engine
-// on the store sends them again. Once it has returned nil, the store is not used.
+// on the store sends them again. Once it has returned nil, the store may be closed.
 func (e *Engine) Close(ctx context.Context) error {
 	e.closeOnce.Do(func() {
 		e.gate.Lock()

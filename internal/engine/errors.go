@@ -1,6 +1,9 @@
 package engine
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // The sender is to blame for these. Test for them with [errors.Is].
 var (
@@ -39,6 +42,9 @@ var (
 	// ErrNoProgram says that an instance's version cannot be rebuilt.
 	ErrNoProgram = errors.New("the instance's version of its process is unavailable")
 )
+
+// errInDoubt is the ErrStore of a commit that may have gone through.
+var errInDoubt = fmt.Errorf("%w, and may or may not have taken the message", ErrStore)
 
 // errAgain says that work had no effect, as what it was based on is out of date.
 var errAgain = errors.New("out of date")

@@ -36,6 +36,7 @@ type instance struct {
 	doubt      *doubt
 	// delay, unless zero, is how long to wait before trying again what failed.
 	delay time.Duration
+	retry *time.Timer
 }
 
 // A doubt is a step whose commit failed, and may have gone through.
@@ -69,6 +70,11 @@ type job struct {
 	done func(result)
 }
 
+func (j job) terminates() bool {
+	_, ok := j.input.(*vm.Terminate)
+	return ok
+}
+
 type result struct {
 	// taken counts the job's messages, or input, that the instance did not refuse.
 	taken int
@@ -82,14 +88,16 @@ type table struct {
 	idle      list.List // of durable instances with a state, the latest first
 	idleBytes int
 	maxIdle   int
+	// wake gives an instance a turn with whatever mail it has.
+	wake func(*backend, store.ID)
 }
 
 // minIdle instances stay cached whatever their size, or each answer to a very
 // wide loop would load all of it.
 const minIdle = 16
 
-func (t *table) init(maxIdle int) {
-	t.instances, t.maxIdle = map[store.ID]*instance{}, maxIdle
+func (t *table) init(maxIdle int, wake func(*backend, store.ID)) {
+	t.instances, t.maxIdle, t.wake = map[store.ID]*instance{}, maxIdle, wake
 }
 
 // put adds mail, and returns the instance if the caller must now run it.
@@ -164,6 +172,13 @@ func (t *table) rest(in *instance) bool {
 		return false
 	}
 	in.running, in.refusing = false, false
+	if in.retry != nil {
+		in.retry.Stop()
+		in.retry = nil
+	}
+	if in.delay > 0 {
+		in.retry = time.AfterFunc(in.delay, func() { t.wake(in.backend, in.id) })
+	}
 	if in.state == nil || !in.backend.durable {
 		t.release(in)
 		return true
@@ -231,12 +246,5 @@ func (e *Engine) run(in *instance) {
 func (e *Engine) takeTurn(in *instance) bool {
 	t := turn{Engine: e, in: in, mail: e.table.take(in)}
 	t.take()
-	b, id, delay := in.backend, in.id, in.delay
-	if !e.table.rest(in) {
-		return true
-	}
-	if delay > 0 {
-		time.AfterFunc(delay, func() { e.send(b, id, mail{}) })
-	}
-	return false
+	return !e.table.rest(in)
 }

@@ -72,7 +72,11 @@ func (e *Engine) Operate(ctx context.Context, id string, input vm.Input) (bool, 
 		if err != nil || row.Status.Ended() {
 			return false, err
 		}
-		if r := e.perform(b, row.ID, job{operator: true, input: input}); !errors.Is(r.err, errAgain) {
+		j := job{operator: true, input: input}
+		switch r := e.perform(b, row.ID, j); {
+		case errors.Is(r.err, ErrStuck) && j.terminates():
+			return true, nil // It was ended without a step.
+		case !errors.Is(r.err, errAgain):
 			return r.err == nil && (r.taken > 0 || row.Stuck), r.err
 		}
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/tutti/tutti/internal/store"
@@ -26,23 +27,26 @@ func (e *Engine) rescue(err *error, doing string) {
 
 // park records that the turn's step cannot be made, in place of that step. The
 // instance is stuck at its last commit. If it has none, being new or in memory,
-// it ends as faulted.
+// it ends as faulted. An operator can terminate it whatever its state.
 func (t *turn) park(p *panicError) error {
 	in := t.in
 	t.effects, t.step, t.change = vm.Effects{}, store.Step{}, store.Change{}
-	if in.backend.durable && in.row.Version != 0 {
+	switch {
+	case slices.ContainsFunc(t.jobs, job.terminates):
+		t.write(time.Now(), vm.Terminated)
+	case in.backend.durable && in.row.Version != 0:
 		row := t.write(time.Now(), in.row.Status)
 		row.Stuck, row.Parked = true, in.row.Parked
-	} else {
+	default:
 		row := t.write(time.Now(), vm.Faulted)
 		row.Fault = tree.Name{Space: value.Namespace, Local: "internalError"}.String()
 	}
 	t.step.New.Reason = p.reason
 
 	// A waiting message that started the instance would start another.
-	var start *message
-	if in.row.Version == 0 && t.jobs[0].messages[0].fromInbox() {
-		start = t.jobs[0].messages[0]
+	start := t.start()
+	buried := start != nil && start.fromInbox()
+	if buried {
 		t.change.Bury = []store.Burial{{Message: start.ID, Reason: p.reason}}
 	}
 	if err := t.commit(); err != nil {
@@ -51,7 +55,7 @@ func (t *turn) park(p *panicError) error {
 	t.log.Error("an instance cannot go on", "process", in.deployment.name, "instance", in.name, "reason", p.reason)
 	err := fmt.Errorf("%w (instance %s)", ErrStuck, in.name)
 	t.callers.abandon(in.id, err)
-	if start != nil {
+	if buried {
 		t.callers.tell(start.Request, reply{err: err})
 	}
 	return err

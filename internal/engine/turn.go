@@ -42,7 +42,7 @@ func (t *turn) take() {
 	switch {
 	case err == nil:
 		in.delay = 0
-	case errors.Is(err, ErrStore):
+	case errors.Is(err, ErrStore) && (t.start() == nil || in.doubt != nil):
 		in.state = nil
 		in.delay = min(max(2*in.delay, firstDelay), lastDelay)
 		t.table.keep(in, t.answers)
@@ -61,9 +61,17 @@ func (t *turn) take() {
 	}
 }
 
+// start returns the message that the turn makes an instance for, or nil.
+func (t *turn) start() *message {
+	if len(t.jobs) == 0 || t.jobs[0].start == nil {
+		return nil
+	}
+	return t.jobs[0].messages[0]
+}
+
 func (t *turn) advance() error {
 	in := t.in
-	if len(t.jobs) > 0 && t.jobs[0].start != nil {
+	if t.start() != nil {
 		t.create(t.jobs[0].start)
 	} else if err := t.load(); err != nil {
 		return err
@@ -88,7 +96,7 @@ func (t *turn) create(d *deployment) {
 	in := t.in
 	in.row = store.Instance{ID: in.id, Token: newToken(), Process: d.process, Deployment: d.id}
 	in.name, in.deployment, in.state = publicID(in.id, in.row.Token), d, vm.New(d.Program)
-	t.step.Claims = t.jobs[0].messages[0].Claims
+	t.step.Claims = t.start().Claims
 }
 
 func (t *turn) load() (err error) {
@@ -242,7 +250,7 @@ func (t *turn) commit() error {
 	err := t.in.backend.commit(&t.change)
 	if err == nil {
 		t.in.row = t.step.New
-	} else if errors.Is(err, ErrStore) {
+	} else if errors.Is(err, errInDoubt) {
 		t.in.doubt = &doubt{t.step.New.Version, t.effects.Replies}
 	}
 	return err
