@@ -32,8 +32,8 @@ type call struct {
 	stop func() // ends the attempt that is under way
 }
 
-// id is the same whenever and by whichever engine the call is sent.
-func (c *call) id() string { return "urn:tutti:call:" + c.name + ":" + strconv.FormatUint(c.ID, 10) }
+// key is the same whenever and by whichever engine the call is sent.
+func (c *call) key() string { return c.name + ":" + strconv.FormatUint(c.ID, 10) }
 
 // begin reports false if the call is over. Otherwise end will call stop.
 func (c *call) begin(stop func()) bool {
@@ -143,7 +143,7 @@ func (e *Engine) callPartner(ctx context.Context, c *call) (m *value.Message, er
 		return nil, errors.New("the partner link has no binding")
 	}
 	defer e.rescue(&err, "calling a partner")
-	return bindings[c.Port.Index].Call(ctx, c.Call, c.id())
+	return bindings[c.Port.Index].Call(ctx, c.Call, "urn:tutti:call:"+c.key())
 }
 
 // finish gives the instance what came of a call. If the engine is closing, the

@@ -161,9 +161,6 @@ func TestLocalCallHappensOnce(t *testing.T) {
 				r.start()
 				equal(r, "log", r.send("get", "k", ""), "done")
 				r.wantCounts("Callee", "completed:1")
-				left, err := r.store.Purge(r.Context(), time.Now().AddDate(9, 0, 0), 9)
-				r.check(err)
-				equal(r, "receipts left", left, 0)
 			})
 		})
 	}

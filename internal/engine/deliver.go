@@ -22,8 +22,7 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 		return nil, err
 	}
 	if in.ID != "" {
-		m.receipt = newReceipt(f.versions[0].name+" "+in.Routes[0].ID+" "+in.ID, e.options.DuplicateTTL)
-		m.receipt.Digest = digest(in.Message)
+		m.receipt = e.newReceipt(f, in)
 	}
 	if err := e.stamp(m, in.Routes[0].Operation.Output != nil); err != nil {
 		return nil, err

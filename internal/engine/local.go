@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
@@ -32,13 +33,9 @@ func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
 	}
 	// What is in memory is lost along with whatever could make the call repeat.
 	if f.versions[0].backend.durable {
-		// A durable caller deletes the receipt when it is done with the call. Until
-		// then it must last, through however long an outage.
-		ttl := config.Retention
-		if !c.deployment.backend.durable {
-			ttl = e.options.DuplicateTTL
-		}
-		m.receipt = newReceipt(c.id(), ttl)
+		// The receipt must outlast any outage. It is not deleted with the answer,
+		// as another attempt at the call could be under way even then.
+		m.receipt = &store.Receipt{Key: c.key(), Expires: time.Now().Add(config.Retention)}
 	}
 	wantsReply := c.Operation.Output != nil
 	if err = e.persist(ctx, func() error { return e.stamp(m, wantsReply) }); err == nil {
@@ -70,22 +67,5 @@ func (e *Engine) persist(ctx context.Context, try func() error) error {
 		if !errors.Is(err, ErrStore) || !e.sleep(delay) || ctx.Err() != nil {
 			return err
 		}
-	}
-}
-
-// forgetCalls adds to c that the receipts of finished local calls are not needed.
-func forgetCalls(c *store.Change, in *instance, answers []vm.Input, withdrawn []uint64) {
-	forget := func(id uint64) {
-		if out := in.calls[id]; out != nil && out.routes != nil {
-			c.Forget = append(c.Forget, receiptKey(out.id()))
-		}
-	}
-	for _, a := range answers {
-		if a, ok := a.(*vm.Answer); ok {
-			forget(a.Call)
-		}
-	}
-	for _, id := range withdrawn {
-		forget(id)
 	}
 }

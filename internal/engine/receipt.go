@@ -20,13 +20,15 @@ import (
 // of its receipt follows.
 const receiptRequest = "r"
 
-func receiptKey(name string) string {
-	sum := sha256.Sum256([]byte(name))
-	return base64.RawURLEncoding.EncodeToString(sum[:18])
-}
-
-func newReceipt(name string, ttl time.Duration) *store.Receipt {
-	return &store.Receipt{Key: receiptKey(name), Expires: time.Now().Add(ttl)}
+// newReceipt returns the receipt for a message that has an id. Its key has no
+// colon, and so is never that of a local call.
+func (e *Engine) newReceipt(f family, in Inbound) *store.Receipt {
+	sum := sha256.Sum256([]byte(f.versions[0].name + "\x00" + in.Routes[0].ID + "\x00" + in.ID))
+	return &store.Receipt{
+		Key:     base64.RawURLEncoding.EncodeToString(sum[:18]),
+		Digest:  digest(in.Message),
+		Expires: time.Now().Add(e.options.DuplicateTTL),
+	}
 }
 
 // digest leaves out headers, which may differ between attempts.

@@ -222,7 +222,6 @@ func (t *turn) record(now time.Time) {
 		t.step.State = in.state.Save()
 		in.rootSize = len(t.step.State.Root)
 		in.size += chunkBytes(t.step.State.Put)
-		forgetCalls(&t.change, in, t.answers, effects.Withdrawn)
 	}
 	keepReplies(&t.change, effects.Replies)
 }

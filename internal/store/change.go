@@ -20,8 +20,6 @@ type Change struct {
 	Receipts []Receipt
 	// Replies are then set in those of their receipts that exist.
 	Replies []Reply
-	// Forget deletes the receipts with these keys, if they exist.
-	Forget []string
 }
 
 // Step writes an instance.

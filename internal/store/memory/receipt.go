@@ -27,11 +27,6 @@ func (s *Store) applyReceipts(c *store.Change) {
 			r.Reply = reply.Data
 		}
 	}
-	for _, key := range c.Forget {
-		if r := s.receipts[key]; r != nil {
-			s.forget(r)
-		}
-	}
 }
 
 func (s *Store) forget(r *receipt) {

@@ -162,9 +162,6 @@ func (t *tx) writeReceipts(c *store.Change) {
 		t.bytes += len(r.Data)
 		t.exec(`UPDATE receipts SET reply = ? WHERE key = ?`, r.Data, r.Receipt)
 	}
-	for _, key := range c.Forget {
-		t.exec(`DELETE FROM receipts WHERE key = ?`, key)
-	}
 }
 
 func (t *tx) writeTotals() {

@@ -218,17 +218,15 @@ func testReceipts(f *fixture) {
 		f.notFound("receipt "+key, err)
 	}
 	a, b := store.Receipt{Key: "a", Digest: []byte("digest"), Expires: at(1)}, store.Receipt{Key: "b", Expires: at(2)}
-	c, d := store.Receipt{Key: "c", Expires: at(3)}, store.Receipt{Key: "d", Expires: at(4)}
+	c := store.Receipt{Key: "c", Expires: at(4)}
 	f.apply(store.Change{
-		Receipts: []store.Receipt{a, b, c, d},
+		Receipts: []store.Receipt{a, b, c},
 		Replies:  []store.Reply{{Receipt: "b", Data: []byte("reply")}, {Receipt: "none", Data: []byte("x")}},
 	})
 	b.Reply = []byte("reply")
 	want(a)
 	want(b)
 	gone("none")
-	f.apply(store.Change{Forget: []string{"c", "none"}})
-	gone("c")
 
 	for _, purged := range []int{1, 1, 0} {
 		n, err := f.Purge(f.t.Context(), at(3), 1)
@@ -237,5 +235,5 @@ func testReceipts(f *fixture) {
 	}
 	gone("a")
 	gone("b")
-	want(d)
+	want(c)
 }
