@@ -17,7 +17,7 @@ type Assign struct {
 func (a *Assign) Enter(x *vm.Execution) vm.Next {
 	err := stage(x, a.Copies)
 	if err == nil {
-		err = a.Validation.run(x)
+		err = blame(a.Source, a.Validation.run(x))
 	}
 	if err != nil {
 		x.Rollback()

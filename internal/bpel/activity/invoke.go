@@ -21,11 +21,11 @@ type Invoke struct {
 func (n *Invoke) Enter(x *vm.Execution) vm.Next {
 	address, err := n.PartnerLink.Assigned(x)
 	if err != nil {
-		return x.Throw(err)
+		return x.Throw(blame(n.Source, err))
 	}
 	m, err := outgoing(x, &n.Request, n.OnRequest)
 	if err != nil {
-		return x.Throw(err)
+		return x.Throw(blame(n.Source, err))
 	}
 	x.Call(vm.Call{Port: n.PartnerLink.Partner, Operation: n.Operation, Address: address, Message: m})
 	return x.Wait()
@@ -40,7 +40,7 @@ func (n *Invoke) Answered(x *vm.Execution, a *vm.Answer) vm.Next {
 		return x.Complete()
 	}
 	if err := n.OnResponse.apply(x, a.Message); err != nil {
-		return x.Throw(err)
+		return x.Throw(blame(n.Source, err))
 	}
-	return finish(x, n.Response.Store(x, a.Message))
+	return finish(x, blame(n.Source, n.Response.Store(x, a.Message)))
 }

@@ -27,7 +27,7 @@ func (p *Pick) Enter(x *vm.Execution) vm.Next {
 	}
 	for tag, in := range p.Messages {
 		if err := in.listen(x, tag); err != nil {
-			return x.Throw(err)
+			return x.Throw(blame(p.Source, err))
 		}
 	}
 	for i, timer := range p.Timers {
@@ -46,7 +46,7 @@ func (p *Pick) Received(x *vm.Execution, tag int, d *vm.Delivery, rivals []vm.Li
 	x.CancelWaits()
 	in := p.Messages[tag]
 	if err := in.accept(x, d, in.conflict(x, rivals)); err != nil {
-		return x.Throw(err)
+		return x.Throw(blame(p.Source, err))
 	}
 	return p.Branches.take(x, tag)
 }

@@ -18,7 +18,7 @@ func (r *Receive) Enter(x *vm.Execution) vm.Next {
 		return r.Received(x, 0, &d, nil)
 	}
 	if err := r.Inbound.listen(x, 0); err != nil {
-		return x.Throw(err)
+		return x.Throw(blame(r.Source, err))
 	}
 	return x.Wait()
 }
@@ -29,5 +29,5 @@ func (r *Receive) Key(x *vm.Execution, _ int) vm.Key { return r.Inbound.key(x) }
 // Received implements [vm.Receiver].
 func (r *Receive) Received(x *vm.Execution, _ int, d *vm.Delivery, rivals []vm.Listener) vm.Next {
 	x.CancelWaits()
-	return finish(x, r.Inbound.accept(x, d, r.Inbound.conflict(x, rivals)))
+	return finish(x, blame(r.Source, r.Inbound.accept(x, d, r.Inbound.conflict(x, rivals))))
 }

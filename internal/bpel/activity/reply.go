@@ -22,11 +22,11 @@ type Reply struct {
 // Enter implements [vm.Node].
 func (r *Reply) Enter(x *vm.Execution) vm.Next {
 	if !x.Get(r.Request).IsSet() {
-		return x.Throw(fault.MissingRequest.Errorf("no request for %s is open", r.Request.Name))
+		return x.Throw(blame(r.Source, fault.MissingRequest.Errorf("no request for %s is open", r.Request.Name)))
 	}
 	m, err := outgoing(x, &r.Payload, r.Correlations)
 	if err != nil {
-		return x.Throw(err)
+		return x.Throw(blame(r.Source, err))
 	}
 	reply := vm.Reply{Request: x.Close(r.Request), Message: m}
 	if f := r.Fault; f != nil {

@@ -3,6 +3,7 @@ package activity
 import (
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/bpel/data"
+	"github.com/tutti/tutti/internal/bpel/fault"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -22,7 +23,7 @@ func (t *Throw) Enter(x *vm.Execution) vm.Next {
 	if v := t.Variable; v != nil {
 		var err error
 		if f.Data, err = v.Whole(x); err != nil {
-			return x.Throw(err)
+			return x.Throw(blame(t.Source, err))
 		}
 		switch {
 		case v.Message != nil:
@@ -33,6 +34,15 @@ func (t *Throw) Enter(x *vm.Execution) vm.Next {
 		x.Report(vm.Change{Use: event.Fault, Slot: v.Slot, Value: f.Data})
 	}
 	return x.Throw(f)
+}
+
+// blame gives a fault that the runtime raises the position of its activity.
+// It returns nil for nil.
+func blame(activity vm.Source, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.At(activity.Position(), err)
 }
 
 // Rethrow raises again the fault that is being handled, with its data as it

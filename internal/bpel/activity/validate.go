@@ -13,7 +13,7 @@ type Validate struct {
 }
 
 // Enter implements [vm.Node].
-func (v *Validate) Enter(x *vm.Execution) vm.Next { return finish(x, v.run(x)) }
+func (v *Validate) Enter(x *vm.Execution) vm.Next { return finish(x, blame(v.Source, v.run(x))) }
 
 // Validation is a list of variables to check.
 type Validation struct {

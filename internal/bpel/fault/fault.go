@@ -95,10 +95,13 @@ type Origin struct {
 	Node     *tree.Node
 }
 
-// Blame returns the fault that err stands for, with the origin's position in
-// its reason. Callers see the reason, so it names the file but not its folder.
-func (o Origin) Blame(err error) error {
-	f, at := *Of(err), o.Document.Position(o.Node)
+// Blame is [At] the origin's position.
+func (o Origin) Blame(err error) error { return At(o.Document.Position(o.Node), err) }
+
+// At returns the fault that err stands for, with a position in its reason.
+// Callers see the reason, so it names the file but not its folder.
+func At(at tree.Position, err error) error {
+	f := *Of(err)
 	at.File = path.Base(at.File)
 	f.Reason = fmt.Sprintf("%s: %s", at, f.Reason)
 	return &f
