@@ -80,7 +80,7 @@ type Instances interface {
 	Due(ctx context.Context, now time.Time, limit int, except []DeploymentID) (due []ID, next time.Time, err error)
 	// Calling returns, in order, the instances that are Calling.
 	Calling(ctx context.Context, after ID, limit int) ([]ID, error)
-	// Find returns, in order, the instances that ever held or indexed a key.
+	// Find returns, in order, the instances that ever indexed a key.
 	Find(ctx context.Context, key Key, after ID, limit int) ([]ID, error)
 }
 

@@ -125,7 +125,7 @@ func (s *Store) retire(in *instance) {
 	delete(s.instances, oldest.ID)
 	for text := range oldest.keys {
 		k := store.Key{Process: oldest.Process, Text: text}
-		s.keys[k].indexed.set(oldest.ID, false)
+		s.key(k).indexed.set(oldest.ID, false)
 		s.tidy(k)
 	}
 }

@@ -80,7 +80,7 @@ func (s *Store) held(k store.Key) bool {
 func (s *Store) setKey(in *instance, state vm.KeyState) store.Key {
 	k := store.Key{Process: in.Process, Text: state.Key}
 	entry, old := s.key(k), in.keys[state.Key]
-	state.Indexed = state.Indexed || state.Held || old.Indexed
+	state.Indexed = state.Indexed || old.Indexed
 	if in.Status.Ended() {
 		state.Held, state.Listening = false, nil
 	}
@@ -97,7 +97,7 @@ func (s *Store) setKey(in *instance, state vm.KeyState) store.Key {
 	for _, name := range state.Listening {
 		entry.route(name).listeners.set(in.ID, !in.Stuck)
 	}
-	if !state.Indexed && len(state.Listening) == 0 {
+	if !state.Indexed && !state.Held && len(state.Listening) == 0 {
 		delete(in.keys, state.Key)
 		return k
 	}

@@ -7,8 +7,7 @@ import (
 	"github.com/tutti/tutti/internal/vm"
 )
 
-// The kinds of row in the keys table, as the statements spell them too. A key
-// that is held needs no indexed row until it is released.
+// The kinds of row in the keys table, as the statements spell them too.
 const (
 	indexed int64 = iota
 	held
@@ -23,20 +22,16 @@ func (t *tx) writeKeys(step *store.Step) {
 	case !stored:
 	case ended:
 		t.touchAll(in)
-		t.exec(`DELETE FROM keys WHERE instance = ? AND kind >= 2`, id)
-		t.exec(`UPDATE OR REPLACE keys SET kind = 0 WHERE instance = ? AND kind = 1`, id)
+		t.exec(`DELETE FROM keys WHERE instance = ? AND kind > 0`, id)
 	case in.Stuck != step.Old.Stuck:
 		t.touchAll(in)
 		t.exec(`UPDATE keys SET kind = ? WHERE instance = ? AND kind >= 2`, listenKind(in), id)
 	}
 	for _, k := range step.Keys {
 		if ended {
-			k = vm.KeyState{Key: k.Key, Indexed: k.Indexed || k.Held}
+			k = vm.KeyState{Key: k.Key, Indexed: k.Indexed}
 		} else if stored {
-			t.exec(`DELETE FROM keys WHERE instance = ? AND key = ? AND kind >= 2`, id, k.Key)
-			if !k.Held {
-				t.exec(`UPDATE OR REPLACE keys SET kind = 0 WHERE instance = ? AND key = ? AND kind = 1`, id, k.Key)
-			}
+			t.exec(`DELETE FROM keys WHERE instance = ? AND key = ? AND kind > 0`, id, k.Key)
 		}
 		t.addKey(in, k)
 	}
@@ -46,10 +41,11 @@ func (t *tx) addKey(in *store.Instance, k vm.KeyState) {
 	add := func(kind int64, route string) {
 		t.exec(`INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?, ?)`, int64(in.Process), k.Key, kind, route, int64(in.ID))
 	}
+	if k.Indexed {
+		add(indexed, "")
+	}
 	if k.Held {
 		add(held, "")
-	} else if k.Indexed {
-		add(indexed, "")
 	}
 	for _, route := range k.Listening {
 		add(listenKind(in), route)
@@ -101,9 +97,7 @@ func (s *Store) Lookup(ctx context.Context, p store.ProcessID, to []store.Addres
 // Find implements [store.Instances].
 func (s *Store) Find(ctx context.Context, k store.Key, after store.ID, limit int) ([]store.ID, error) {
 	r := s.reader(ctx)
-	ids := r.ids(`
-		SELECT instance FROM keys WHERE process = ?1 AND key = ?2 AND kind = 0 AND route = '' AND instance > ?3 UNION
-		SELECT instance FROM keys WHERE process = ?1 AND key = ?2 AND kind = 1 AND route = '' AND instance > ?3
-		ORDER BY 1 LIMIT ?4`, k.Process, k.Text, after, limit)
+	ids := r.ids(`SELECT instance FROM keys WHERE process = ? AND key = ? AND kind = 0 AND route = '' AND instance > ?
+		ORDER BY instance LIMIT ?`, k.Process, k.Text, after, limit)
 	return ids, r.err
 }
