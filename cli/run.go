@@ -26,6 +26,7 @@ const forever = 100 * 365 * 24 * time.Hour
 
 type runFlags struct {
 	engineFlags
+	flowFlags
 	operation, input string
 }
 
@@ -36,14 +37,16 @@ func newRun() *cobra.Command {
 		Short: "Run one instance in memory and print its reply",
 		Long: "Run starts one instance of a process and prints its reply. It exits 1 on a fault. Processes in the\n" +
 			"same folder that are its partners run too. After the reply it lets calls finish but waits for no\n" +
-			"alarm; a one-way operation runs to its end.",
-		Example: "  tutti run examples/loan/loan.bpel --input examples/loan/request.xml",
-		Args:    needs("one file", 1),
-		RunE:    f.run,
+			"alarm; a one-way operation runs to its end. For a flow it prints, as JSON, where that rests or ends.",
+		Example: "  tutti run examples/loan/loan.bpel --input examples/loan/request.xml\n" +
+			"  tutti run examples/expense/expense.flow.xml --input examples/expense/large.json --event manager.approve",
+		Args: needs("one file", 1),
+		RunE: f.run,
 	}
 	f.add(cmd)
+	f.addFlowFlags(cmd)
 	cmd.Flags().StringVar(&f.operation, "operation", "", "the operation to start with, if the input does not tell")
-	cmd.Flags().StringVar(&f.input, "input", "", "a file with a message body or a whole envelope; - is standard input")
+	cmd.Flags().StringVar(&f.input, "input", "", "a file with a message body or a whole envelope, or JSON for a flow; - is standard input")
 	return cmd
 }
 
@@ -56,9 +59,15 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	isFlow, err := f.startsFlow(definitions[0])
+	if err != nil {
+		return err
+	}
 	options.Store, options.CallerTimeout, options.Events = memory.New(), forever, event.LevelInstance
 	a := app.New(options)
-	if err = start(cmd, a, definitions, false); err == nil {
+	if err = start(cmd, a, definitions, false); err == nil && isFlow {
+		err = f.runFlow(cmd, a, definitions)
+	} else if err == nil {
 		err = f.send(cmd, a, definitions[0])
 	}
 	return errors.Join(err, a.Close(context.Background()))
@@ -81,7 +90,7 @@ func readWithPartners(cmd *cobra.Command, file string) ([]*deploy.Definition, er
 		return definitions, nil
 	}
 	neighbours, _ := read(deploy.Beside(deploy.Disk{}, filepath.ToSlash(file)))
-	return append(definitions, app.Partners(definitions[0], neighbours)...), nil
+	return withPartners(definitions, neighbours), nil
 }
 
 func (f *runFlags) send(cmd *cobra.Command, a *app.App, d *deploy.Definition) error {

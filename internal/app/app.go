@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,7 @@ import (
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/wire/rest"
 	"github.com/tutti/tutti/internal/wire/soap"
 )
 
@@ -39,6 +41,8 @@ type Options struct {
 	// PartnerTimeout and CallerTimeout are zero for the defaults.
 	PartnerTimeout, CallerTimeout time.Duration
 	Events                        event.Level
+	// Languages must be those with which the definitions were read.
+	Languages deploy.Options
 }
 
 // App is a running tutti. It is safe for concurrent use.
@@ -46,6 +50,7 @@ type App struct {
 	options Options
 	engine  *engine.Engine
 	client  *soap.Client
+	flows   http.Handler
 
 	deploying       sync.Mutex
 	directory       atomic.Pointer[directory]
@@ -59,6 +64,7 @@ func New(o Options) *App {
 	o.ListenURL = cmp.Or(o.ListenURL, "http://localhost")
 	a := &App{options: o, client: soap.NewClient(soap.ClientOptions{Validate: o.ValidatePartners})}
 	a.directory.Store(&directory{})
+	a.flows = rest.NewHandler(a, o.Logger)
 	a.engine = engine.New(engine.Options{
 		Store: o.Store, Logger: o.Logger, CallerTimeout: o.CallerTimeout, Rebuild: a.rebuild, Local: a.local,
 	})
@@ -121,7 +127,7 @@ func rivalOf(d *deploy.Definition, others []*wiring) error {
 // rebuild compiles a stored version. One that is rebuilt at start has live
 // instances, so whatever of it no newer version serves is served.
 func (a *App) rebuild(_, _ string, archive []byte) (*engine.Process, error) {
-	d, err := deploy.Restore(archive)
+	d, err := a.options.Languages.Restore(archive)
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,9 @@ func Partners(d *deploy.Definition, candidates []*deploy.Definition) []*deploy.D
 				delete(wirings, s.process)
 			}
 		}
+		for _, w := range queue[0].takeNamed(wirings) {
+			partners, queue = append(partners, w.Definition), append(queue, w)
+		}
 	}
 	return partners
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/wire/soap"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -14,6 +15,7 @@ import (
 // A service is a port of a process, at a path.
 type service struct {
 	process tree.Name
+	program *vm.Program
 	path    string
 	port    *soap.Port
 	// routes has, by operation, those that the process receives.
@@ -101,7 +103,7 @@ func routesOf(services []*service, path string, portType tree.Name, operation st
 func (d *directory) provider(partner *soap.Port) *service {
 	for _, s := range d.services {
 		want, have := partner.Declared(), s.port.Declared()
-		if s.portType() == partner.PortType().Name &&
+		if s.portType() == partner.PortType().Name && s.portType() != flow.PortType() &&
 			(want == nil || have != nil && have.Name == want.Name && have.Service.Name == want.Service.Name) {
 			return s
 		}

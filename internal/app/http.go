@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/wire/rest"
 	"github.com/tutti/tutti/internal/wire/soap"
 )
 
@@ -74,6 +75,9 @@ func (a *App) URLs() []string {
 	for _, path := range slices.Sorted(maps.Keys(a.directory.Load().handlers)) {
 		urls = append(urls, a.address(path))
 	}
+	for _, id := range a.flowIDs() {
+		urls = append(urls, a.address(rest.Prefix+id))
+	}
 	return urls
 }
 
@@ -89,6 +93,8 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintln(w, "ready")
 	case handler != nil:
 		handler.ServeHTTP(w, r)
+	case strings.HasPrefix(r.URL.Path, rest.Prefix):
+		a.flows.ServeHTTP(w, r)
 	case r.Method == http.MethodPost:
 		soap.NotFound(w, r, fmt.Sprintf("no process is served at %.200q; GET / lists those that are", r.URL.Path))
 	case path == "/":

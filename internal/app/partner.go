@@ -31,6 +31,7 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 		}
 		p.Bindings[i] = &soapBinding{client: a.client, port: port, address: p.Addresses[i]}
 	}
+	a.bindFlows(w, p)
 	return p
 }
 

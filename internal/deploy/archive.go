@@ -21,6 +21,7 @@ type archive struct {
 	main       string
 	files      map[string][]byte
 	references map[reference]string
+	flow       flowEntry
 }
 
 // encode gives equal archives equal bytes.
@@ -39,6 +40,7 @@ func (a *archive) encode() []byte {
 		w.String(ref.location)
 		w.String(a.references[ref])
 	}
+	a.flow.encode(&w)
 	return w.Buf
 }
 
@@ -60,6 +62,7 @@ func decodeArchive(data []byte) (*archive, error) {
 		ref := reference{r.String(), r.String()}
 		a.references[ref] = r.String()
 	}
+	a.flow.decode(r)
 	return a, r.Err()
 }
 

@@ -17,6 +17,7 @@ import (
 	"io/fs"
 
 	"github.com/tutti/tutti/internal/diag"
+	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
@@ -43,13 +44,26 @@ type Definition struct {
 	Hash    string
 }
 
-// Read checks and compiles the process in a file, or those at any depth in a
+// Options are what a program adds to the languages.
+type Options struct {
+	// Flows is nil for the built-in tags alone.
+	Flows *flow.Table
+}
+
+// Read is [Options.Read] with no options.
+func Read(fsys fs.FS, path string) ([]*Definition, diag.List) { return Options{}.Read(fsys, path) }
+
+// Restore is [Options.Restore] with no options.
+func Restore(data []byte) (*Definition, error) { return Options{}.Restore(data) }
+
+// Read checks and compiles the processes in a file, or those at any depth in a
 // folder. It returns the ones that have no error, and the findings about all.
-func Read(fsys fs.FS, path string) ([]*Definition, diag.List) {
+func (o Options) Read(fsys fs.FS, path string) ([]*Definition, diag.List) {
 	u, err := openUnit(fsys, path)
 	if err != nil {
 		return nil, diag.List{Finding(path, CodeUnreadable, err)}
 	}
+	u.options = o
 	if len(u.definitions) == 0 {
 		return nil, diag.List{Finding(path, CodeNoProcess, errors.New("the folder holds no process"))}
 	}
@@ -68,7 +82,10 @@ func (u *unit) read(name string) ([]*Definition, diag.List) {
 	if err != nil {
 		return nil, diag.List{Finding(name, CodeUnreadable, err)}
 	}
-	d, findings := readBPEL(doc, files)
+	if holdsFlows(doc) {
+		return u.readFlows(doc)
+	}
+	d, findings := readBPEL(doc, withShipped(files))
 	if d == nil {
 		return nil, findings
 	}
@@ -77,7 +94,7 @@ func (u *unit) read(name string) ([]*Definition, diag.List) {
 }
 
 // Restore compiles a definition again from its archive.
-func Restore(data []byte) (*Definition, error) {
+func (o Options) Restore(data []byte) (*Definition, error) {
 	a, err := decodeArchive(data)
 	if err != nil {
 		return nil, fmt.Errorf("stored deployment: %w", err)
@@ -87,7 +104,12 @@ func Restore(data []byte) (*Definition, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := restoreBPEL(doc, files)
+	var d *Definition
+	if a.flow.id != "" {
+		d, err = o.restoreFlow(a.flow, doc, files)
+	} else {
+		d, err = restoreBPEL(doc, withShipped(files))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
@@ -31,6 +32,8 @@ type unit struct {
 	definitions []string // the files that define processes, in order
 	files       *tree.Files
 	content     map[string][]byte
+	options     Options
+	flowFolders map[string]*flowFolder
 }
 
 func openUnit(fsys fs.FS, name string) (*unit, error) {
@@ -58,7 +61,9 @@ func openUnit(fsys fs.FS, name string) (*unit, error) {
 	})
 }
 
-func definesProcess(name string) bool { return strings.EqualFold(path.Ext(name), ".bpel") }
+func definesProcess(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".bpel") || flow.IsFile(name)
+}
 
 func (u *unit) readFile(name string) ([]byte, error) {
 	// Opening a pipe or a device could wait for ever.

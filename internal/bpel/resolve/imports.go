@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
@@ -34,10 +35,14 @@ func (r *resolver) loadImports(loader tree.Loader) {
 	p := r.process
 	l := &recorder{Loader: loader, seen: map[*tree.Document]bool{}}
 	for _, imp := range p.Imports {
-		if imp.Location == "" {
+		location := imp.Location
+		if location == "" && strings.HasPrefix(imp.Namespace, "urn:tutti:flow:") {
+			location = imp.Namespace // the loader has the WSDL of flows under that name
+		}
+		if location == "" {
 			continue // it says only that another import brings the namespace (§5.4)
 		}
-		doc, err := l.Load(p.Document, imp.Location)
+		doc, err := l.Load(p.Document, location)
 		if err != nil {
 			r.importFailed(imp, err)
 			continue

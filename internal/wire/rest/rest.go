@@ -1,0 +1,166 @@
+// Package rest serves flows as JSON over HTTP:
+//
+//	POST /flows/{id}                            start an instance
+//	GET  /flows/{id}/{instance}                 read it
+//	POST /flows/{id}/{instance}/events/{event}  send it an event
+//
+// Every answer is a JSON object: the instance, or an error, or both. The package
+// keeps no state, and leaves what a request means to its [Flows].
+package rest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/flow"
+	"github.com/tutti/tutti/internal/value"
+)
+
+// Prefix begins the path of every route.
+const Prefix = "/flows/"
+
+// Flows is what the routes serve. A key, unless empty, makes a repeat of a request
+// get the first one's answer. With an error, the view is zero or says where the
+// instance stands.
+type Flows interface {
+	StartFlow(ctx context.Context, id string, data flow.Record, key string) (flow.View, error)
+	ReadFlow(ctx context.Context, id, instance string) (flow.View, error)
+	// SendEvent reports whether the event is only queued, and not yet handled.
+	SendEvent(ctx context.Context, id, instance string, e flow.Event, key string) (v flow.View, queued bool, err error)
+}
+
+// ErrNoFlow says that no deployed flow has an id.
+var ErrNoFlow = errors.New("there is no such flow")
+
+type server struct {
+	flows Flows
+	log   *slog.Logger
+}
+
+// NewHandler returns the handler of the paths under [Prefix].
+func NewHandler(flows Flows, log *slog.Logger) http.Handler {
+	s, mux := &server{flows, log}, http.NewServeMux()
+	route := func(method, pattern string, h http.HandlerFunc) {
+		mux.HandleFunc(method+" "+Prefix+pattern, h)
+		mux.HandleFunc(Prefix+pattern, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Allow", method)
+			write(w, http.StatusMethodNotAllowed, answer{Error: "this path takes " + method})
+		})
+	}
+	route(http.MethodPost, "{id}", s.start)
+	route(http.MethodGet, "{id}/{instance}", s.read)
+	route(http.MethodPost, "{id}/{instance}/events/{event}", s.send)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		write(w, http.StatusNotFound, answer{
+			Error: "the routes are POST /flows/{id}, GET /flows/{id}/{instance} and POST /flows/{id}/{instance}/events/{event}",
+		})
+	})
+	return mux
+}
+
+const keyHeader = "Idempotency-Key"
+
+func (s *server) start(w http.ResponseWriter, r *http.Request) {
+	data, ok := body(w, r)
+	if !ok {
+		return
+	}
+	v, err := s.flows.StartFlow(r.Context(), r.PathValue("id"), data, r.Header.Get(keyHeader))
+	if err == nil {
+		// Relative, so that it holds behind a proxy.
+		w.Header().Set("Location", "./"+url.PathEscape(r.PathValue("id"))+"/"+url.PathEscape(v.ID))
+	}
+	s.answer(w, http.StatusCreated, v, err)
+}
+
+func (s *server) read(w http.ResponseWriter, r *http.Request) {
+	v, err := s.flows.ReadFlow(r.Context(), r.PathValue("id"), r.PathValue("instance"))
+	s.answer(w, http.StatusOK, v, err)
+}
+
+func (s *server) send(w http.ResponseWriter, r *http.Request) {
+	data, ok := body(w, r)
+	if !ok {
+		return
+	}
+	e := flow.Event{Name: r.PathValue("event"), Data: data}
+	v, queued, err := s.flows.SendEvent(r.Context(), r.PathValue("id"), r.PathValue("instance"), e, r.Header.Get(keyHeader))
+	if queued {
+		s.answer(w, http.StatusAccepted, v, err)
+	} else {
+		s.answer(w, http.StatusOK, v, err)
+	}
+}
+
+// body reads the fields of a request, or answers it and reports false.
+func body(w http.ResponseWriter, r *http.Request) (flow.Record, bool) {
+	var data []byte
+	var err error = &http.MaxBytesError{}
+	if r.ContentLength <= config.MaxMessageSize {
+		data, err = io.ReadAll(http.MaxBytesReader(w, r.Body, config.MaxMessageSize))
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		message := fmt.Sprintf("the body is larger than the limit of %d bytes", config.MaxMessageSize)
+		write(w, http.StatusRequestEntityTooLarge, answer{Error: message})
+		return flow.Record{}, false
+	}
+	var record flow.Record
+	if err == nil {
+		record, err = ParseData("body", data)
+	}
+	if err != nil {
+		write(w, http.StatusBadRequest, answer{Error: err.Error()})
+	}
+	return record, err == nil
+}
+
+func (s *server) answer(w http.ResponseWriter, status int, v flow.View, err error) {
+	var a answer
+	if v.ID != "" {
+		a.view = newView(v)
+	}
+	if err != nil {
+		status, a.Error = statusOf(err), err.Error()
+	}
+	switch status {
+	case http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", strconv.Itoa(int(config.RetryAfter.Seconds())))
+	case http.StatusInternalServerError:
+		s.log.Error("a request to a flow failed", "error", err)
+	}
+	write(w, status, a)
+}
+
+func statusOf(err error) int {
+	_, fault := errors.AsType[*value.Fault](err) // the instance was terminated under its caller
+	switch {
+	case errors.Is(err, ErrNoFlow), errors.Is(err, engine.ErrNotFound):
+		return http.StatusNotFound
+	case errors.Is(err, flow.ErrNotTaken), errors.Is(err, engine.ErrDeadLetter), fault:
+		return http.StatusConflict
+	case errors.Is(err, flow.ErrBadData), errors.Is(err, engine.ErrUnroutable):
+		return http.StatusBadRequest
+	case errors.Is(err, engine.ErrReusedID):
+		return http.StatusUnprocessableEntity
+	case errors.Is(err, engine.ErrOverloaded), errors.Is(err, engine.ErrStore), errors.Is(err, engine.ErrShutdown),
+		errors.Is(err, context.Canceled):
+		return http.StatusServiceUnavailable
+	case errors.Is(err, engine.ErrTimeout):
+		return http.StatusGatewayTimeout
+	}
+	return http.StatusInternalServerError
+}
+
+func write(w http.ResponseWriter, status int, a answer) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = encode(w, a) // it fails only if the client has gone
+}
