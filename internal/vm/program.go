@@ -86,7 +86,7 @@ type siteID struct {
 	role   uint8
 }
 
-func (s *Site) site() *Site { return s }
+func (s *Site) site() *Site { return s } //nolint:unused // it is promoted to node kinds, all in other packages
 
 // Port is one side of a partner link: an interface that the process serves or
 // one that it calls.

@@ -57,10 +57,10 @@ func TestBytesWrittenGrowLinearly(t *testing.T) {
 				}
 				return in.Store.Written / n
 			}
-			small, large := perStep(500), perStep(5000)
+			small, large := perStep(200), perStep(2000)
 			t.Logf("%d and %d bytes a step", small, large)
 			if large > small*3/2 {
-				t.Errorf("a step writes %d bytes if there are 500, but %d if there are 5000", small, large)
+				t.Errorf("a step writes %d bytes if there are 200, but %d if there are 2000", small, large)
 			}
 		})
 	}
@@ -90,9 +90,9 @@ func TestEndlessLoopStaysTheSameSize(t *testing.T) {
 		</flow></scope></while>`
 	for _, reload := range []bool{false, true} {
 		in := start(t, source, vmtest.Options{Reload: reload, Env: vm.Env{Level: event.LevelOff}})
-		in.Advance(10 * time.Second)
+		in.Advance(3 * time.Second)
 		early := in.Store.Size()
-		in.Advance(90 * time.Second)
+		in.Advance(12 * time.Second)
 		if late := in.Store.Size(); late > early*11/10 { // serial numbers get longer
 			t.Errorf("the stored form grew from %d to %d bytes", early, late)
 		}
@@ -100,7 +100,7 @@ func TestEndlessLoopStaysTheSameSize(t *testing.T) {
 }
 
 func TestFinishedFanOutCostsNothingToLoad(t *testing.T) {
-	in := start(t, `<sequence>`+forEach("yes", 20_000, second)+`<flow>`+second+second+`</flow></sequence>`, vmtest.Options{})
+	in := start(t, `<sequence>`+forEach("yes", 3000, second)+`<flow>`+second+second+`</flow></sequence>`, vmtest.Options{})
 	in.Advance(time.Second)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

@@ -55,7 +55,7 @@ func canHold(e *syntax.Expr, links []*syntax.Link) bool {
 	if err != nil {
 		return true
 	}
-	for live = 0; live < 1<<len(links); live++ {
+	for live = range uint(1) << len(links) {
 		var together []*syntax.Link
 		for i, l := range links {
 			if live>>i&1 == 1 {

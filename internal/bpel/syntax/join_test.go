@@ -24,7 +24,7 @@ func TestSchemaAgreesWithParser(t *testing.T) {
 		t.Fatal(errs)
 	}
 	for name, values := range map[string]map[string]bool{
-		"join":            {"or": true, "and": true, "unsynchronized-or": true, " first ": true, "AND": false, "xor": false, "": false},
+		"join":            {"or": true, "and": true, "unsynchronized-or": true, "first": true, "AND": false, "xor": false, "": false},
 		"on":              {"unsatisfied": true, "timeout": true, "fault": true, "success": false, "": false},
 		"ignoreDeadPaths": {"yes": true, "no": true, "true": false},
 		"timeout":         {"'PT10S'": true, "1000": true, "": false},
