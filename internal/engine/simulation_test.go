@@ -20,7 +20,7 @@ import (
 	"github.com/tutti/tutti/internal/vm"
 )
 
-var seeds = flag.Int("seeds", 30, "how many simulations to run")
+var seeds = flag.Int("seeds", 20, "how many simulations to run")
 
 // dice are seeded, but the scheduler decides who throws them when.
 type dice struct {

@@ -182,10 +182,10 @@ func testCalling(f *fixture) {
 
 func testEvents(f *fixture) {
 	var all []store.Batch
-	write := func(s *store.Step, data string) *store.Step {
+	write := func(s *store.Step, data string) {
 		s.Events = []byte(data)
 		all = append(all, store.Batch{Instance: s.New.ID, Token: s.New.Token, Deployment: s.New.Deployment, Data: s.Events})
-		return f.write(s)
+		f.write(s)
 	}
 	a, b := f.start(), f.start()
 	write(b, "b1")
