@@ -211,7 +211,7 @@ func (c *compiler) transition(st *state, s source) {
 		t.target = c.target(st, s, "targetState", id)
 	}
 	var err error
-	if t.skipEntry, err = flag(Element{s.Node}, "ignoreEntryActions", false); err != nil {
+	if t.skipEntry, err = boolean(Element{s.Node}, "ignoreEntryActions", false); err != nil {
 		c.errorf(s, "ignoreEntryActions", codeBadAttribute, "%v", err)
 	}
 	if t.skipEntry && t.target != nil && t.target.visited == nil {

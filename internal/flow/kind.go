@@ -9,7 +9,7 @@ import (
 
 // PlainProcessor reads the attributes that every processor has.
 func PlainProcessor(e Element) (ProcessorKind, error) {
-	clean, err := flag(e, "cleanEventsQueueOnSwitch", true)
+	clean, err := boolean(e, "cleanEventsQueueOnSwitch", true)
 	return ProcessorKind{Context: e.Attr("context"), KeepQueue: !clean}, err
 }
 
@@ -72,7 +72,7 @@ func impliedAction(state Element, tag, attribute, name string) Element {
 	})
 }
 
-func flag(e Element, name string, otherwise bool) (bool, error) {
+func boolean(e Element, name string, otherwise bool) (bool, error) {
 	switch text := e.Attr(name); strings.ToLower(strings.TrimSpace(text)) {
 	case "":
 		return otherwise, nil

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -47,7 +46,7 @@ const (
 	wordState     = iota // the index of the current state
 	wordTarget           // that of the next, or stay
 	wordSkipEntry        // 1 if the target's entry actions are for its first visit only
-	wordTaken            // transitions so far
+	wordMoves            // counts transitions, and changes of state by a guard
 )
 
 // stay is the target of an internal transition.
@@ -113,6 +112,9 @@ func (m *machine) advance(x *vm.Execution) vm.Next {
 			}
 			actions = m.take(x, t)
 		case moving:
+			if x.Words[wordMoves]++; x.Words[wordMoves]%longRun == 0 {
+				m.flow.answerOverdue(x)
+			}
 			if x.Phase = choosing; x.Words[wordTarget] != stay {
 				x.Phase, actions = leaving, st.exit
 			}
@@ -172,9 +174,6 @@ func (m *machine) take(x *vm.Execution, t *transition) *sequence {
 	if t.skipEntry {
 		x.Words[wordSkipEntry] = 1
 	}
-	if x.Words[wordTaken]++; x.Words[wordTaken]%longRun == 0 {
-		m.flow.answerOverdue(x)
-	}
 	return t.actions
 }
 
@@ -224,7 +223,7 @@ func (m *machine) abort(x *vm.Execution, reason string) vm.Next {
 	frame := x.Frame(m.Layout)
 	if caller := frame.Parent(); caller != nil {
 		m.data.giveBack(frame)
-		return x.Throw(&value.Fault{Name: faultName(abortedFault), Reason: fmt.Sprintf("sub-flow %s: %.1000s", m.Name, reason)})
+		return x.Throw(&value.Fault{Name: faultName(abortedFault), Reason: reason})
 	}
 	m.flow.answerEnd(frame, Aborted, reason)
 	return x.Exit(reason)

@@ -70,7 +70,11 @@ func (q *sequence) Catch(x *vm.Execution, f *value.Fault) vm.Next {
 	a := q.actions[x.Phase-1]
 	name := a.event(errorEvent)
 	if !a.listens(name) {
-		return q.state.machine.abort(x, fmt.Sprintf("%s failed: %s", a, describe(f)))
+		reason := f.Reason // that of a sub-flow, which says where it began
+		if _, nested := a.behaviour.(*subflow); !nested || f.Name != faultName(abortedFault) {
+			reason = fmt.Sprintf("%s failed: %s", a, describe(f))
+		}
+		return q.state.machine.abort(x, reason)
 	}
 	e := newEvent(name, faultData(f), attribute("fault", f.Name.Local), attribute("reason", f.Reason))
 	if err := a.record(x, e); err != nil {

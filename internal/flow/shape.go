@@ -98,8 +98,11 @@ func (s *shape) admit(prefix string, given []*tree.Node) error {
 	}
 	for _, group := range byName(n) {
 		name := group[0].Name().Local
+		if len(s.members) == 0 {
+			return fmt.Errorf("field %.200q is not declared, nor is any other", prefix+name)
+		}
 		if s.byName[name] == nil {
-			return fmt.Errorf("field %.200q is not declared: there is %s", prefix+name, s.declared())
+			return fmt.Errorf("field %.200q is not declared: choose among %s", prefix+name, s.declared())
 		}
 		if err := s.byName[name].admit(prefix+name+".", group); err != nil {
 			return err

@@ -66,7 +66,7 @@ func look(root *vm.Execution, id string, status Status) View {
 	for x := root; x != nil; x = onlyChild(x) {
 		switch n := x.Node().(type) {
 		case *machine:
-			if begun := x.Phase != entering || x.Words[wordTaken] > 0; begun || x == root {
+			if begun := x.Phase != entering; begun || x == root {
 				v.state, members = n.current(x), overlay(members, n.data.record(x))
 			}
 		case *pause:
