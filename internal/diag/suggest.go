@@ -55,10 +55,27 @@ func (r *Reporter) Nearest(name string, candidates iter.Seq[string]) string {
 		if c == name || c == "" || max(len(c)-len(name), len(name)-len(c)) > limit {
 			continue
 		}
-		d := levenshtein.ComputeDistance(lower, strings.ToLower(c))
+		d := distance(lower, strings.ToLower(c))
 		if d < limit || d == limit && (best == "" || c < best) {
 			best, limit = c, d
 		}
 	}
 	return best
+}
+
+// distance counts the edits between two names. Swapping two neighbouring
+// letters, the commonest slip, is one edit.
+func distance(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d != 2 || len(a) != len(b) {
+		return d
+	}
+	i := 0
+	for a[i] == b[i] {
+		i++
+	}
+	if i+1 < len(a) && a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+		return 1
+	}
+	return d
 }

@@ -58,10 +58,10 @@ func written(source string, characters int) int {
 		switch {
 		case !inSection && strings.HasPrefix(rest, open):
 			rest, inSection = rest[len(open):], true
-		case characters == 0:
-			return len(source) - len(rest)
 		case inSection && strings.HasPrefix(rest, shut):
 			rest, inSection = rest[len(shut):], false
+		case characters == 0:
+			return len(source) - len(rest)
 		case !inSection && rest[0] == '&' && strings.Contains(rest, ";"):
 			_, rest, _ = strings.Cut(rest, ";")
 			characters--

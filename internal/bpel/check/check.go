@@ -67,6 +67,7 @@ func Process(doc *tree.Document, loader tree.Loader) (*syntax.Process, diag.List
 	c.assigns()
 	c.expressions()
 	c.links()
+	c.joins()
 	c.starts()
 	c.exchanges()
 	c.unsetVariables()

@@ -133,12 +133,21 @@ func (c *checker) importErrors(u *uses) {
 	for _, doc := range c.process.Documents {
 		documents[doc.Name] = doc
 	}
+	refused := map[string]bool{} // by SA00013
+	for _, imp := range c.process.Imports {
+		if imp.Document != nil && c.defs.File(imp.Document) == nil {
+			refused[imp.Document.Name] = true
+		}
+	}
 	unresolved := map[*tree.Error]bool{}
 	for _, missing := range c.defs.Unresolved {
 		unresolved[missing.Err] = true
 	}
 	used := u.positions()
 	for _, err := range c.process.ImportErrors {
+		if refused[err.File] {
+			continue
+		}
 		severity, code := diag.Warning, CodeBrokenImport
 		if used[err.Position] {
 			severity = diag.Error

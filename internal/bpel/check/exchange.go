@@ -7,18 +7,19 @@ import (
 
 // A conversation is all requests and replies that could pair up (§10.4.1).
 type conversation struct {
+	exchange *syntax.MessageExchange
 	requests []*syntax.Interaction
 	replies  numbers
 }
 
 // exchanges applies the rules on pairing requests with replies.
 func (c *checker) exchanges() {
-	c.namedExchanges()
 	w := newAnswers(c)
 	budget := searchBudget
 	for _, v := range c.conversations() {
-		if len(v.requests) == 0 {
-			c.unmatchedReplies(v)
+		if len(v.requests) == 0 || len(v.replies) == 0 && v.exchange.Name != "" {
+			c.unpaired(v)
+			continue
 		}
 		for i, x := range v.requests {
 			c.repeatedRequest(x)
@@ -30,12 +31,8 @@ func (c *checker) exchanges() {
 	}
 }
 
-func isRequest(x *syntax.Interaction) bool {
-	return x.Kind.Inbound() && x.Operation.Decl != nil && x.Operation.Decl.Pattern == wsdl.RequestResponse
-}
-
-// conversations returns none if a request or a reply is not understood, since
-// the one that it pairs with would then be blamed.
+// conversations groups the requests and replies. It returns none if one is not
+// resolved, since the one that it pairs with would then be blamed.
 func (c *checker) conversations() []*conversation {
 	type key struct {
 		link      *syntax.PartnerLink
@@ -57,7 +54,7 @@ func (c *checker) conversations() []*conversation {
 		}
 		v := byKey[k]
 		if v == nil {
-			v = &conversation{}
+			v = &conversation{exchange: k.exchange}
 			byKey[k], list = v, append(list, v)
 		}
 		if x.Kind.Inbound() {
@@ -69,31 +66,20 @@ func (c *checker) conversations() []*conversation {
 	return list
 }
 
-// namedExchanges wants a request and a reply for each exchange that is used.
-func (c *checker) namedExchanges() {
-	requested, replied := map[*syntax.MessageExchange]bool{}, map[*syntax.MessageExchange]bool{}
-	for _, x := range c.process.Interactions {
-		if x.Kind.Inbound() {
-			requested[x.Exchange.Decl] = true
-		} else {
-			replied[x.Exchange.Decl] = true
-		}
+// unpaired reports a conversation that lacks its requests or its replies.
+func (c *checker) unpaired(v *conversation) {
+	for _, x := range v.requests {
+		c.Errorf(x.Exchange.Attr, "SA00061", "no <reply> for this operation uses the message exchange %q declared at %s",
+			x.Exchange.Name, c.at(v.exchange.Node))
 	}
-	for _, x := range c.process.Interactions {
-		switch ref := x.Exchange; {
-		case !ref.Written() || ref.Decl == nil:
-		case !requested[ref.Decl]:
-			c.Errorf(ref.Attr, "SA00061", "no request uses the message exchange %q declared at %s", ref.Name, c.at(ref.Decl.Node))
-		case !replied[ref.Decl] && isRequest(x):
-			c.Errorf(ref.Attr, "SA00061", "no <reply> uses the message exchange %q declared at %s", ref.Name, c.at(ref.Decl.Node))
-		}
-	}
-}
-
-func (c *checker) unmatchedReplies(v *conversation) {
 	for _, n := range v.replies {
-		c.Warnf(c.process.Activities[n].Base().Node, CodeUnmatchedReply,
-			"nothing receives a request with this partner link, operation and message exchange")
+		reply := c.process.Activities[n].Base().Node
+		if name := v.exchange.Name; name != "" {
+			c.Errorf(reply, "SA00061", "no request of this operation uses the message exchange %q declared at %s",
+				name, c.at(v.exchange.Node))
+		} else {
+			c.Warnf(reply, CodeUnmatchedReply, "nothing receives a request with this partner link, operation and message exchange")
+		}
 	}
 }
 
@@ -101,7 +87,7 @@ func (c *checker) unmatchedReplies(v *conversation) {
 // of a parallel forEach.
 func (c *checker) repeatedRequest(x *syntax.Interaction) {
 	for child, parent := range upwards(x.Owner) {
-		if child == x.Exchange.Decl.Scope || !x.Exchange.Decl.Scope.Contains(child) {
+		if s := lifetime(x); child == s || !s.Contains(child) {
 			return
 		}
 		if f, ok := parent.(*syntax.ForEach); ok && f.Parallel {

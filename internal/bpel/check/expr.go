@@ -207,7 +207,7 @@ func (c *checker) joinCondition(e *syntax.Expr, source snippet) {
 		return true
 	})
 	xpath.Inspect(e.Tree, func(x xpath.Expr) bool {
-		if isLogical(x) {
+		if isLogical(x) || c.mandatory[syntax.ExtensionNamespace] { // a complex join may count its links
 			return true
 		}
 		source.report(x.Offset(), "SA00073", "a join condition holds only links and Boolean operators")

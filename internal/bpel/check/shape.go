@@ -75,9 +75,13 @@ func (c *checker) paths(e *syntax.Expr, context shape) {
 }
 
 func (c *checker) queryPaths(s *syntax.Spec) {
-	if s.Query != nil {
-		c.paths(s.Query, queryContext(s))
+	if s.Query == nil {
+		return
 	}
+	if v := s.Variable.Decl; v != nil && v.Message.Decl != nil && !s.Part.Written() {
+		c.Warnf(s.Node, CodeWholeMessage, "variable %q is a message, so a query needs a part", v.Name)
+	}
+	c.paths(s.Query, queryContext(s))
 }
 
 func queryContext(s *syntax.Spec) shape {
@@ -157,7 +161,7 @@ func (t *typer) shapeOf(x xpath.Expr, context shape) shape {
 
 func (t *typer) call(x *xpath.Call, context shape) shape {
 	for _, arg := range x.Args {
-		if x.Name == (xpath.QName{Local: "not"}) || x.Name == (xpath.QName{Local: "boolean"}) {
+		if x.Name == (xpath.QName{Local: "not"}) { // whoever writes boolean() asks for the conversion
 			t.test(arg, context)
 		} else {
 			t.shapeOf(arg, context)

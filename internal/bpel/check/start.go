@@ -21,7 +21,7 @@ func (c *checker) starts() {
 func (c *checker) startsComeFirst() {
 	var work []int32
 	for _, a := range c.process.Activities {
-		if !isContainer(a) && !syntax.IsStart(a) && !c.inStartOrHandler(a) {
+		if !isContainer(a) && !syntax.IsStart(a) {
 			work = append(work, endOf(a))
 		}
 	}
@@ -34,20 +34,6 @@ func (c *checker) startsComeFirst() {
 			c.Errorf(a.Base().Node, "SA00056", "this start activity must wait for an activity that is not one")
 		}
 	}
-}
-
-// inStartOrHandler reports whether a lies in a branch of a starting pick or in
-// a handler. Neither is in the way of a later start activity by itself.
-func (c *checker) inStartOrHandler(a syntax.Activity) bool {
-	if len(c.started) == 1 {
-		return false
-	}
-	for child, parent := range upwards(a) {
-		if child.Base().Place != syntax.InBody || syntax.IsStart(parent) {
-			return true
-		}
-	}
-	return false
 }
 
 // obstacle names what lies around a and is no plain container, if anything does.

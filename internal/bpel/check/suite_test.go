@@ -6,12 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/bpel/check"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/testenv"
-	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 // A suiteCase is a process of the conformance suite, with the files that it may read.
@@ -35,22 +34,12 @@ func suiteCases(t *testing.T, list string) []suiteCase {
 
 func (c suiteCase) check(t *testing.T, dir string) diag.List {
 	t.Helper()
-	return checkFile(t, c.Process, func(name string) ([]byte, error) {
+	_, found := checkFile(t, c.Process, func(name string) ([]byte, error) {
 		if name != c.Process && !slices.Contains(c.Files, name) {
 			return nil, fs.ErrNotExist
 		}
 		return os.ReadFile(filepath.Join(dir, name))
 	})
-}
-
-func checkFile(tb testing.TB, name string, read func(string) ([]byte, error)) diag.List {
-	tb.Helper()
-	loader := tree.NewFiles(read)
-	doc, err := loader.Load(nil, name)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	_, found := check.Process(doc, loader)
 	return found
 }
 
@@ -67,11 +56,28 @@ func TestSuiteInvalid(t *testing.T) {
 func TestSuiteValid(t *testing.T) {
 	dir := testenv.Shared(t, "conformance", "betsy")
 	for _, c := range suiteCases(t, "cases.json") {
+		// Only the tests of single constructs make mistakes on purpose.
+		clean := strings.HasPrefix(c.Process, "cfpatterns/") || strings.HasPrefix(c.Process, "errors/")
 		for _, d := range c.check(t, dir) {
-			if d.Severity == diag.Error {
+			if d.Severity == diag.Error || clean {
 				t.Error(d)
-			} else {
-				t.Log(d)
+			}
+		}
+	}
+}
+
+func TestCorrectProcesses(t *testing.T) {
+	for _, pattern := range []string{
+		filepath.Join(testenv.Shared(t, "workloads"), "*.bpel"),
+		filepath.Join(testenv.Shared(t, "reports"), "*", "*.bpel"),
+	} {
+		names, err := filepath.Glob(pattern)
+		if err != nil || len(names) == 0 {
+			t.Fatalf("nothing matches %s: %v", pattern, err)
+		}
+		for _, name := range names {
+			if _, found := checkFile(t, name, os.ReadFile); len(found) > 0 {
+				t.Error(found)
 			}
 		}
 	}

@@ -90,7 +90,17 @@ func (w *answers) anyIn(a syntax.Activity) bool {
 	return len(w.replies.in(a))+len(w.endings.in(a)) > 0
 }
 
-// after follows control from a request to the end of its exchange. It returns
+// lifetime returns the scope that a request cannot outlive: the inner of those
+// that declare its exchange and its partner link (§12.2).
+func lifetime(x *syntax.Interaction) *syntax.Scope {
+	exchange, link := x.Exchange.Decl.Scope, x.PartnerLink.Decl.Scope
+	if exchange.Contains(link) {
+		return link
+	}
+	return exchange
+}
+
+// after follows control from a request to the end of its lifetime. It returns
 // where a path misses the reply, or nil; x.Tag means that every path does.
 func (w *answers) after(x *syntax.Interaction) *tree.Node {
 	gap, uncertain := x.Tag, x.Kind != syntax.ReceiveKind
@@ -100,13 +110,13 @@ func (w *answers) after(x *syntax.Interaction) *tree.Node {
 		}
 	}
 	if x.Kind == syntax.OnEventKind {
-		if x.Exchange.Decl.Scope.Contains(x.Owner) {
+		if lifetime(x).Contains(x.Owner) {
 			return nil // the reply may lie anywhere
 		}
 		return gap
 	}
 	for child, parent := range upwards(x.Owner) {
-		if child == x.Exchange.Decl.Scope {
+		if child == lifetime(x) {
 			break
 		}
 		uncertain = uncertain || isOptional(child)
@@ -198,7 +208,7 @@ func (w *answers) gapInBranches(a syntax.Activity) *tree.Node {
 // reply when the invoke before that reply fails, or nil.
 func (w *answers) swallowed(x *syntax.Interaction) *tree.Node {
 	from := x.Owner.Base().Number
-	later := w.replies.between(from, math.MaxInt-1)
+	later := w.replies.between(from, lifetime(x).Last)
 	if x.Kind != syntax.ReceiveKind || len(later) == 0 {
 		return nil
 	}
@@ -218,6 +228,9 @@ func (w *answers) swallowed(x *syntax.Interaction) *tree.Node {
 		if child.Base().Place != syntax.InBody || len(w.replies.in(s)) < len(w.replies) {
 			return nil
 		}
+		if _, _, found := w.span(s.Last+1, lifetime(x).Last); found {
+			return nil
+		}
 		return w.silentHandler(s, invoke)
 	}
 	return nil
@@ -229,9 +242,6 @@ func isSequence(a syntax.Activity) bool {
 }
 
 func (w *answers) silentHandler(s *syntax.Scope, invoke *syntax.Invoke) *tree.Node {
-	if _, _, found := w.span(s.Last+1, math.MaxInt-1); found {
-		return nil
-	}
 	if op := invoke.Operation.Decl; op != nil {
 		for _, h := range s.Catches {
 			if op.Fault(h.FaultName) != nil && !w.anyIn(h.Body) {
