@@ -90,7 +90,7 @@ func TestLimit(t *testing.T) {
 func TestNearest(t *testing.T) {
 	names := []string{"order", "orders", "you", "i", "cart", "card", "invoiceNumber"}
 	for name, want := range map[string]string{
-		"ordr": "order", "ORDER": "order", "yuo": "you", "carx": "card", "invoice_numbr": "invoiceNumber",
+		"ordr": "order", "ORDER": "order", "oyu": "you", "carx": "card", "invoice_numbr": "invoiceNumber",
 		"j": "", "customer": "", "": "",
 	} {
 		for range 2 {
@@ -104,7 +104,8 @@ func TestNearest(t *testing.T) {
 
 func TestNearestIsBounded(t *testing.T) {
 	endless := func(yield func(string) bool) {
-		for yield("order") { //nolint:revive // it only yields
+		for more := true; more; {
+			more = yield("order")
 		}
 	}
 	if got := diag.NewReporter(nil).Nearest("ordr", endless); got != "" {

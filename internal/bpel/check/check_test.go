@@ -126,11 +126,11 @@ func TestEveryCode(t *testing.T) {
 
 func TestMessages(t *testing.T) {
 	for name, messages := range map[string][]string{
-		"syntax.bpel": {`<asign> is not an element of WS-BPEL 2.0 (did you mean "assign"?)`},
+		"syntax.bpel": {`<assgn> is not an element of WS-BPEL 2.0 (did you mean "assign"?)`},
 		"messages.bpel": {
 			`variable "ordr" is not declared (did you mean "order"?)`,
 			`port type "Shop" has no operation "pong" (did you mean "ping"?)`,
-			`partner link "yuo" is not declared (did you mean "you"?)`,
+			`partner link "oyu" is not declared (did you mean "you"?)`,
 		},
 		"declarations.bpel": {
 			`no import defines the message "x:Order" (did you mean "s:Order"?)`,

@@ -179,11 +179,11 @@ func Attr(n *tree.Node, local string) *tree.Node { return n.AttrNode(tree.Name{L
 // token returns an attribute's value without the white space around it.
 func token(n *tree.Node, local string) string { return tree.TrimSpace(n.Get(local)) }
 
-// name returns an attribute that declares a name.
-func (p *parser) name(n *tree.Node, local string) string {
-	value := token(n, local)
-	if a := Attr(n, local); a != nil && !tree.IsNCName(value) {
-		p.Errorf(a, CodeBadName, "%s %q is not an XML name without a colon", local, value)
+// name returns the name that an element declares.
+func (p *parser) name(n *tree.Node) string {
+	value := token(n, "name")
+	if a := Attr(n, "name"); a != nil && !tree.IsNCName(value) {
+		p.Errorf(a, CodeBadName, "%q is not an XML name without a colon", value)
 	}
 	return value
 }

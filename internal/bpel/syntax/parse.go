@@ -125,14 +125,14 @@ func (p *parser) declare(s *Scope, e element) {
 	switch e.name {
 	case "partnerLink":
 		s.PartnerLinks = append(s.PartnerLinks, &PartnerLink{
-			Node: n, Name: p.name(n, "name"), Scope: s, Index: len(s.PartnerLinks),
+			Node: n, Name: p.name(n), Scope: s, Index: len(s.PartnerLinks),
 			Type:                  qref[wsdl.PartnerLinkType](p, n, "partnerLinkType"),
 			MyRole:                ref[wsdl.PortType](n, "myRole"),
 			PartnerRole:           ref[wsdl.PortType](n, "partnerRole"),
 			InitializePartnerRole: p.yesNo(n, "initializePartnerRole", false),
 		})
 	case "messageExchange":
-		s.addExchange(n, p.name(n, "name"))
+		s.addExchange(n, p.name(n))
 	case "variable":
 		v := &Variable{
 			Node: n, Name: token(n, "name"),
@@ -145,7 +145,7 @@ func (p *parser) declare(s *Scope, e element) {
 		}
 		s.addVariable(v)
 	case "correlationSet":
-		set := &CorrelationSet{Node: n, Name: p.name(n, "name"), Scope: s, Index: len(s.CorrelationSets)}
+		set := &CorrelationSet{Node: n, Name: p.name(n), Scope: s, Index: len(s.CorrelationSets)}
 		a := Attr(n, "properties")
 		for _, item := range p.list(n, "properties") {
 			set.Properties = append(set.Properties, QRef[wsdl.Property]{Attr: a, Name: p.qname(n, a, item)})

@@ -44,7 +44,7 @@ func (p *parser) begin(a Activity, e element, at site) {
 }
 
 func (p *parser) standardAttrs(s *Standard, n *tree.Node) {
-	s.Name = p.name(n, "name")
+	s.Name = p.name(n)
 	s.SuppressJoinFailure = p.yesNo(n, "suppressJoinFailure", s.SuppressJoinFailure)
 }
 
@@ -230,7 +230,7 @@ func (p *parser) fillFlow(f *Flow, children []element) {
 		}
 		for _, l := range p.open(c) {
 			p.open(l)
-			f.Links = append(f.Links, &Link{Node: l.node, Name: p.name(l.node, "name"), Flow: f, Index: len(f.Links)})
+			f.Links = append(f.Links, &Link{Node: l.node, Name: p.name(l.node), Flow: f, Index: len(f.Links)})
 		}
 	}
 }
