@@ -18,6 +18,7 @@ import (
 // and the one by which a flow has its actions performed.
 func (a *App) bindFlows(w *wiring, p *engine.Process) {
 	f := flow.Of(w.Program)
+	p.KeepLastState = f != nil // clients read a flow's data after its end
 	for i, role := range w.Program.Ports {
 		switch {
 		case f != nil && f.Performs(role):

@@ -67,6 +67,9 @@ type Process struct {
 
 	// InMemory keeps the process and its instances out of the store.
 	InMemory bool
+	// KeepLastState has the state of an instance that runs in memory encoded as it
+	// ends, so that [Engine.Inspect] can read it for as long as it is remembered.
+	KeepLastState bool
 	// Level and Masked are as in [vm.Env].
 	Level  event.Level
 	Masked map[string]bool

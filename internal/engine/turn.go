@@ -218,7 +218,7 @@ func (t *turn) record(now time.Time) {
 		row.Fault, row.Reason = f.Name.String(), f.Reason
 	}
 	t.step.Keys, t.step.Events = effects.Keys, effects.Events
-	if in.backend.durable {
+	if in.backend.durable || in.deployment.KeepLastState && effects.Status.Ended() {
 		t.step.State = in.state.Save()
 		in.rootSize = len(t.step.State.Root)
 		in.size += chunkBytes(t.step.State.Put)
