@@ -163,7 +163,7 @@ func TestFlowBodyPastTheLimit(t *testing.T) {
 	r := newFlowRig(t, nil)
 	unsized := io.MultiReader(strings.NewReader(strings.Repeat(" ", config.MaxMessageSize+1)))
 	w := httptest.NewRecorder()
-	r.ServeHTTP(w, httptest.NewRequest("POST", "/flows/steps", unsized))
+	r.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/flows/steps", unsized))
 	if w.Code != http.StatusRequestEntityTooLarge || !strings.Contains(w.Body.String(), "limit") {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}

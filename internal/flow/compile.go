@@ -51,11 +51,12 @@ func compile(e *Externalizer, processor source) (*Flow, diag.List) {
 	}
 	c.use(processor)
 	c.flow.root = c.machine(processor)
-	for i := 0; i < len(c.pending); i++ {
-		c.processor(c.pending[i])
-	}
-	for _, m := range c.pending[1:] {
-		c.flow.Subflows = append(c.flow.Subflows, m.Name)
+	for len(c.pending) > 0 {
+		m := c.pending[0]
+		c.pending = c.pending[1:]
+		if c.processor(m); m != c.flow.root {
+			c.flow.Subflows = append(c.flow.Subflows, m.Name)
+		}
 	}
 	c.flow.Program.Root = c.flow.root
 	c.link()

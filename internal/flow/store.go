@@ -147,7 +147,7 @@ func settle(x *vm.Execution, err error) error {
 }
 
 func checkSize(x *vm.Execution, what string, v value.Value) error {
-	size, depth := 0, 0
+	var size, depth int
 	if n := v.Element(); n != nil {
 		size, depth = n.Weight(), n.Depth()
 	} else {

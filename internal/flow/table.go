@@ -122,9 +122,12 @@ func collections(n *tree.Node, id string) []*tree.Node {
 	return found
 }
 
+// maxAliasChain ends a circle of aliases.
+const maxAliasChain = 16
+
 // resolve follows aliases from a name to the tag that they end at.
 func (t *Table) resolve(name string) string {
-	for range len(t.aliases) { // so that a circle of aliases ends
+	for range maxAliasChain {
 		target, ok := t.aliases[name]
 		if !ok || target == name {
 			break
