@@ -2,6 +2,7 @@ package vm
 
 import (
 	"iter"
+	"time"
 
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/value"
@@ -116,6 +117,9 @@ func (x *Execution) Busy() bool { return x.children.len > 0 }
 
 // Env returns the surroundings of the current step.
 func (x *Execution) Env() *Env { return x.state.env }
+
+// Now returns the time of the step. It implements [xpath.Clock].
+func (x *Execution) Now() time.Time { return x.state.env.Now }
 
 // Context returns the context, with no context node, in which x evaluates an
 // expression. Its Env is x. It is valid until the next call.

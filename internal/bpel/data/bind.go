@@ -24,10 +24,14 @@ func (p *Place) Bind() xpath.Code {
 		return xpath.Code{Type: xpath.BoolType, Bool: p.truth}
 	case t.DerivesFrom("float"), t.DerivesFrom("int"), t.DerivesFrom("unsignedInt"):
 		return xpath.Code{Type: xpath.NumberType, Number: p.number(schemaNumber)}
-	case t.DerivesFrom("double"), t.DerivesFrom("decimal"):
-		return xpath.Code{Type: xpath.StringType, String: p.text, Number: p.number(schemaNumber)}
 	}
-	return xpath.Code{Type: xpath.StringType, String: p.text, Number: p.number(xpath.ParseNumber)}
+	code := xpath.Code{Type: xpath.StringType, String: p.text, Number: p.number(xpath.ParseNumber)}
+	for _, primitive := range [...]string{"double", "decimal", "duration", "dateTime", "date", "time"} {
+		if p.Type.DerivesFrom(primitive) {
+			code.SchemaType, code.Number = primitive, p.number(schemaNumber)
+		}
+	}
+	return code
 }
 
 func (p *Place) node(c *xpath.Context) (tree.Cursor, error) {

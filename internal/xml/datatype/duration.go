@@ -105,6 +105,20 @@ func (d Duration) String() string {
 	return string(b)
 }
 
+// NewDuration returns the duration of so many months and microseconds, which
+// must not differ in sign.
+func NewDuration(months, micros int64) Duration {
+	d := Duration{negative: months < 0 || micros < 0}
+	d.months, micros = d.sign()*months, d.sign()*micros
+	d.seconds, d.fraction = micros/1e6, strings.TrimRight(fmt.Sprintf("%06d", micros%1e6), "0")
+	return d
+}
+
+// Parts returns the months and the microseconds of d, and false if they do not fit.
+func (d Duration) Parts() (months, micros int64, ok bool) {
+	return d.sign() * d.months, d.sign() * (d.seconds*1e6 + nanoseconds(d.fraction)/1e3), d.seconds < 1<<42
+}
+
 func (d Duration) sign() int64 {
 	if d.negative {
 		return -1

@@ -1,7 +1,8 @@
 package xpath
 
 // Expr is a node of the syntax tree: a *Literal, *Numeral, *Variable, *Call,
-// *Negation, *Operation, *Filter or *Path. Parentheses leave no node.
+// *Negation, *Operation, *Filter or *Path, or one of those that only [Parse2]
+// makes. Parentheses leave no node.
 type Expr interface {
 	// Offset returns the byte offset in the source at which the node starts.
 	Offset() int
@@ -93,6 +94,9 @@ type Step struct {
 	Axis       Axis
 	Test       NodeTest
 	Predicates []Expr
+	// Expr takes the place of Axis and Test in a step of XPath 2.0 such as the
+	// last one of a/string(b).
+	Expr Expr
 }
 
 // NodeTest selects nodes by kind or name.
@@ -171,9 +175,29 @@ const (
 	Union
 )
 
+// The operators that XPath 2.0 adds.
+const (
+	ValueEqual Op = Union + 1 + iota
+	ValueNotEqual
+	ValueLess
+	ValueLessOrEqual
+	ValueGreater
+	ValueGreaterOrEqual
+	Is
+	Precedes
+	Follows
+	To
+	IntegerDivide
+	Intersect
+	Except
+)
+
 // String returns the operator as it is written.
 func (o Op) String() string {
-	return [...]string{"or", "and", "=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "div", "mod", "|"}[o]
+	return [...]string{
+		"or", "and", "=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "div", "mod", "|",
+		"eq", "ne", "lt", "le", "gt", "ge", "is", "<<", ">>", "to", "idiv", "intersect", "except",
+	}[o]
 }
 
 func (*Literal) expr()   {}
@@ -209,8 +233,21 @@ func Inspect(e Expr, visit func(Expr) bool) {
 			Inspect(e.Start, visit)
 		}
 		for _, s := range e.Steps {
+			if s.Expr != nil {
+				Inspect(s.Expr, visit)
+			}
 			inspectAll(s.Predicates, visit)
 		}
+	case *Version2:
+		Inspect(e.Body, visit)
+	case *List:
+		inspectAll(e.Items, visit)
+	case *Conditional:
+		inspectAll([]Expr{e.Condition, e.Then, e.Else}, visit)
+	case *Iteration:
+		inspectAll([]Expr{e.In, e.Body}, visit)
+	case *Cast:
+		Inspect(e.Operand, visit)
 	}
 }
 

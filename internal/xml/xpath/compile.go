@@ -70,6 +70,8 @@ func (cc *compiler) expr(e Expr) (operand, error) {
 		code, err = cc.operation(e)
 	case *Filter:
 		code, err = cc.filter(e)
+	case *Version2:
+		code, err = cc.version2(e)
 	default:
 		panic(fmt.Sprintf("xpath: unknown expression %T", e))
 	}

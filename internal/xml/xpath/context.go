@@ -27,6 +27,7 @@ type Context struct {
 	Budget Budget
 
 	idIndexes map[int]*idIndex // by document
+	scope2    *scope2
 }
 
 // Budget is an allowance of work. The zero Budget never runs out.

@@ -13,5 +13,8 @@
 // Nesting is limited, and chains of operators, steps and predicates are flat
 // lists, so no expression can exhaust the stack. A [Budget] bounds the work.
 //
+// [Parse2] reads the part of XPath 2.0 that processes use. Its trees go through
+// the same Compile, to an evaluator of sequences in the files whose names end in 2.
+//
 // The package does no I/O and knows nothing of processes or stylesheets.
 package xpath

@@ -22,8 +22,14 @@ func errorAt(offset int, format string, args ...any) *SyntaxError {
 
 // Parse returns the syntax tree of an expression, or a *SyntaxError.
 func Parse(src string) (Expr, error) {
-	p := &parser{src: src, token: scan(src, 0)}
-	e := p.expr()
+	p := &parser{src: src, scan: scan}
+	return p.whole(p.expr)
+}
+
+// whole parses all of the source by one rule.
+func (p *parser) whole(rule func() Expr) (Expr, error) {
+	p.token = p.scan(p.src, 0)
+	e := rule()
 	if p.token.kind != endToken {
 		p.expected("an operator")
 	}
@@ -37,12 +43,17 @@ func Parse(src string) (Expr, error) {
 // the end of the input, so every rule finishes without checks of its own.
 type parser struct {
 	src   string
+	scan  func(src string, i int) token
 	token token
 	depth int
 	err   *SyntaxError
+
+	// two takes XPath 2.0, where bound has the range variables in scope.
+	two   bool
+	bound []QName
 }
 
-func (p *parser) peek() token { return scan(p.src, p.token.end) }
+func (p *parser) peek() token { return p.scan(p.src, p.token.end) }
 
 func (p *parser) next() token {
 	t := p.token
@@ -92,7 +103,12 @@ func (p *parser) nested(rule func() Expr) Expr {
 	return e
 }
 
-func (p *parser) expr() Expr { return p.nested(p.or) }
+func (p *parser) expr() Expr {
+	if p.two {
+		return p.nested(p.single)
+	}
+	return p.nested(p.or)
+}
 
 func (p *parser) or() Expr             { return p.chain(Or, Or, p.and) }
 func (p *parser) and() Expr            { return p.chain(And, And, p.equality) }
@@ -172,6 +188,7 @@ func (p *parser) atPrimary() bool {
 		return true
 	case nameToken:
 		_, isTest := kindTest(p.token.text)
+		isTest = isTest || p.two && isKindTest2(p.token.text)
 		return !isTest && p.token.qname().Local != "*" && p.peek().is("(")
 	default:
 		return p.token.is("(")
@@ -197,17 +214,18 @@ func (p *parser) primary() Expr {
 	pos := Pos(t.pos)
 	switch t.kind {
 	case variableToken:
-		return &Variable{pos, t.qname()}
+		return p.variable(t)
 	case literalToken:
 		return &Literal{pos, t.text}
 	case numberToken:
+		if p.two {
+			return &Numeral2{pos, t.text}
+		}
 		return &Numeral{pos, ParseNumber(t.text)}
 	case nameToken:
 		return &Call{pos, t.qname(), p.arguments()}
 	default:
-		e := p.expr()
-		p.expect(")")
-		return e
+		return p.enclosed(")")
 	}
 }
 
@@ -227,13 +245,26 @@ func (p *parser) arguments() []Expr {
 func (p *parser) predicates() []Expr {
 	var list []Expr
 	for p.accept("[") {
-		list = append(list, p.expr())
-		p.expect("]")
+		list = append(list, p.enclosed("]"))
 	}
 	return list
 }
 
+// enclosed parses what is in brackets, after the opening one.
+func (p *parser) enclosed(closing string) Expr {
+	rule := p.expr
+	if p.two {
+		rule = p.list
+	}
+	e := rule()
+	p.expect(closing)
+	return e
+}
+
 func (p *parser) step() Step {
+	if p.two {
+		return p.step2()
+	}
 	s := Step{Pos: Pos(p.token.pos), Test: NodeTest{Kind: AnyNodeTest}}
 	switch {
 	case p.accept("."):

@@ -14,6 +14,7 @@ type element struct {
 	place
 	module     *module
 	forwards   bool     // XSLT 1.0 §2.5
+	xpath2     bool     // its expressions are XPath 2.0; its patterns stay 1.0
 	keepSpace  bool     // §3.4
 	excluded   []string // namespaces, §7.1.1
 	extensions []string // namespaces, §14.1
@@ -70,7 +71,7 @@ func (c *compiler) child(parent *element, n *tree.Node) *element {
 		return &e
 	}
 	if version, ok := n.Attr(tree.Name{Space: space, Local: "version"}); ok {
-		e.forwards = xpath.ParseNumber(version) != 1
+		e.forwards, e.xpath2 = xpath.ParseNumber(version) != 1, xpath.ParseNumber(version) >= 2
 	}
 	e.extensions = c.namespaces(&e, tree.Name{Space: space, Local: "extension-element-prefixes"}, e.extensions)
 	e.excluded = c.namespaces(&e, tree.Name{Space: space, Local: "exclude-result-prefixes"}, e.excluded)

@@ -51,7 +51,11 @@ func (c *compiler) nodes(e *element, attr string) xpath.Nodes {
 }
 
 func (s site) expression(src string) xpath.Code {
-	e, err := xpath.Parse(src)
+	parse := xpath.Parse
+	if s.e.xpath2 {
+		parse = xpath.Parse2
+	}
+	e, err := parse(src)
 	if err != nil {
 		return s.broken(err)
 	}

@@ -3,6 +3,7 @@ package xslt
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"golang.org/x/text/collate"
 
@@ -42,6 +43,7 @@ type run struct {
 	sheet *Stylesheet
 	out   builder
 	root  tree.Cursor
+	now   time.Time
 
 	current tree.Cursor // XSLT 1.0 §12.4: the context node, but for predicates
 	rule    *rule       // §5.6; nil in xsl:for-each
@@ -77,6 +79,9 @@ func newRun(s *Stylesheet, source *tree.Node, params map[tree.Name]xpath.Value) 
 	r.moveTo(r.root, 1, 1)
 	return r
 }
+
+// Now implements [xpath.Clock].
+func (r *run) Now() time.Time { return r.now }
 
 func runOf(c *xpath.Context) *run { return c.Env.(*run) }
 

@@ -1,6 +1,8 @@
 package xslt
 
 import (
+	"time"
+
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/xpath"
 )
@@ -52,10 +54,17 @@ func (s *Stylesheet) Transform(source *tree.Node, params map[tree.Name]xpath.Val
 // content of one. The params set the stylesheet's top-level parameters; one that
 // it does not declare is ignored. The error is a [*tree.Error].
 func (s *Stylesheet) Run(source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
+	return s.RunAt(time.Time{}, source, params)
+}
+
+// RunAt is Run with a time for current-dateTime, which a stylesheet of version
+// 2.0 may call.
+func (s *Stylesheet) RunAt(now time.Time, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
 	if source.Kind() != tree.DocumentNode {
 		source = tree.NewDocument(source)
 	}
 	r := newRun(s, source, params)
+	r.now = now
 	var result Result
 	err := r.apply(s.initial, nil)
 	if err == nil {
