@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,11 @@ const (
 	idleTimeout     = 5 * time.Minute
 	shutdownTimeout = 30 * time.Second
 )
+
+// heapFloor is the size of an allocation that is never touched, and so takes no
+// memory. It keeps an engine with a small live heap from collecting garbage every
+// few hundred requests, and unlike a higher GOGC it costs a large heap nothing.
+const heapFloor = 24 << 20
 
 type serveFlags struct {
 	engineFlags
@@ -60,6 +66,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if u, err := url.Parse(f.publicURL); f.publicURL != "" && (err != nil || u.Host == "") {
 		return fmt.Errorf("--public-url %q is not a URL such as https://bpel.example.com", f.publicURL)
 	}
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	definitions, findings := read(paths)
 	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
@@ -61,17 +62,46 @@ func (b *backend) commit(c *store.Change) error {
 	return <-w.done
 }
 
-// commitGroups never waits for a group to fill: a group is whatever came while
-// the last one was being written.
+// gatherTime is the longest that a step waits for others to share its commit.
+const gatherTime = time.Millisecond
+
+// commitGroups writes whatever came while the last group was being written.
+//
+// A commit costs as much as several steps, and left alone the groups under load
+// stay small. So a group waits until it has most of the writers that have lately
+// been seen at one time. A lone writer never waits.
 func (b *backend) commitGroups() {
 	defer close(b.stopped)
+	var group []*write
+	crowd, timeout := 1, time.NewTimer(gatherTime)
+	defer timeout.Stop()
 	for w := range b.writes {
-		group := append(make([]*write, 0, 1+len(b.writes)), w)
-		for len(group) < config.CommitGroup && len(b.writes) > 0 {
-			group = append(group, <-b.writes)
+		want := (2*crowd + 1) / 3
+		if group = b.gather(append(group, w), want, timeout); len(group) < want {
+			crowd = len(group)
 		}
 		b.commitGroup(group)
+		crowd = min(max(crowd, len(group)+len(b.writes)), config.CommitGroup)
+		clear(group)
+		group = group[:0]
 	}
+}
+
+// gather adds the writes that are queued, and waits a little for up to want.
+func (b *backend) gather(group []*write, want int, timeout *time.Timer) []*write {
+	timeout.Reset(gatherTime)
+	for len(group) < want || len(group) < config.CommitGroup && len(b.writes) > 0 {
+		select {
+		case w, open := <-b.writes:
+			if !open {
+				return group
+			}
+			group = append(group, w)
+		case <-timeout.C:
+			return group
+		}
+	}
+	return group
 }
 
 func (b *backend) commitGroup(group []*write) {
