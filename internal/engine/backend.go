@@ -69,18 +69,23 @@ const gatherTime = time.Millisecond
 //
 // A commit costs as much as several steps, and left alone the groups under load
 // stay small. So a group waits until it has most of the writers that have lately
-// been seen at one time. A lone writer never waits.
+// been seen at one time, but no longer than the last commit took, which is all
+// that waiting can save. A lone writer never waits.
 func (b *backend) commitGroups() {
 	defer close(b.stopped)
 	var group []*write
+	var took time.Duration
 	crowd, timeout := 1, time.NewTimer(gatherTime)
 	defer timeout.Stop()
 	for w := range b.writes {
 		want := (2*crowd + 1) / 3
-		if group = b.gather(append(group, w), want, timeout); len(group) < want {
+		timeout.Reset(min(took, gatherTime))
+		if group = b.gather(append(group, w), want, timeout.C); len(group) < want {
 			crowd = len(group)
 		}
+		began := time.Now()
 		b.commitGroup(group)
+		took = time.Since(began)
 		crowd = min(max(crowd, len(group)+len(b.writes)), config.CommitGroup)
 		clear(group)
 		group = group[:0]
@@ -88,16 +93,22 @@ func (b *backend) commitGroups() {
 }
 
 // gather adds the writes that are queued, and waits a little for up to want.
-func (b *backend) gather(group []*write, want int, timeout *time.Timer) []*write {
-	timeout.Reset(gatherTime)
-	for len(group) < want || len(group) < config.CommitGroup && len(b.writes) > 0 {
+func (b *backend) gather(group []*write, want int, timeout <-chan time.Time) []*write {
+	for len(group) < config.CommitGroup {
+		if len(b.writes) > 0 {
+			group = append(group, <-b.writes)
+			continue
+		}
+		if len(group) >= want {
+			break
+		}
 		select {
 		case w, open := <-b.writes:
 			if !open {
 				return group
 			}
 			group = append(group, w)
-		case <-timeout.C:
+		case <-timeout:
 			return group
 		}
 	}
