@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti"
+	"github.com/tutti/tutti/internal/app"
+)
+
+type embeddedKey struct{}
+
+// withEmbedded hands the options of [Main] to every command.
+func withEmbedded(ctx context.Context, options []tutti.Option) (context.Context, error) {
+	var o app.Options
+	for _, option := range options {
+		if err := app.Option(option).Apply(&o); err != nil {
+			return nil, err
+		}
+	}
+	return context.WithValue(ctx, embeddedKey{}, o), nil
+}
+
+// embedded returns what the options of [Main] amount to. Flags go on top of it.
+func embedded(cmd *cobra.Command) app.Options {
+	o, _ := cmd.Context().Value(embeddedKey{}).(app.Options)
+	if o.Logger == nil {
+		o.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	}
+	return o
+}

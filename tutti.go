@@ -1,0 +1,41 @@
+// Package tutti runs WS-BPEL processes and flows inside a Go program.
+package tutti
+
+import (
+	"context"
+	"io/fs"
+	"net/http"
+
+	"github.com/tutti/tutti/internal/app"
+)
+
+// Engine runs processes. It is safe for concurrent use.
+type Engine app.App
+
+func (e *Engine) app() *app.App { return (*app.App)(e) }
+
+// Open returns a running engine, which must be closed. With no option it keeps
+// everything in memory. Instances that are in its store go on from where they were.
+func Open(ctx context.Context, options ...Option) (*Engine, error) {
+	var o app.Options
+	for _, option := range options {
+		if err := app.Option(option).Apply(&o); err != nil {
+			return nil, err
+		}
+	}
+	a, err := app.Open(ctx, o)
+	return (*Engine)(a), err
+}
+
+// Deploy compiles the processes and flows at any depth in fsys, and makes them the
+// versions that start new instances. If one has an error it deploys none, and
+// the error has a line for each finding.
+func (e *Engine) Deploy(ctx context.Context, fsys fs.FS) error { return e.app().DeployFS(ctx, fsys) }
+
+// Handler serves what is deployed, at the same paths as the command does.
+func (e *Engine) Handler() http.Handler { return http.HandlerFunc(e.app().ServeHTTP) }
+
+// Close finishes the steps under way, releases callers who await a reply, and
+// closes the store. Calls that are out are cancelled, and the next engine on the
+// store sends them again.
+func (e *Engine) Close(ctx context.Context) error { return e.app().Close(ctx) }
