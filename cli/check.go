@@ -24,7 +24,7 @@ func newCheck() *cobra.Command {
 			if format != "text" && format != "json" {
 				return fmt.Errorf("unknown --format %q: choose text or json", format)
 			}
-			definitions, findings := read(paths)
+			definitions, findings := read(cmd, paths)
 			if err := printFindings(cmd.OutOrStdout(), format, findings, len(definitions)); err != nil {
 				return err
 			}
@@ -39,11 +39,11 @@ func newCheck() *cobra.Command {
 }
 
 // read compiles the processes in files and folders.
-func read(paths []string) ([]*deploy.Definition, diag.List) {
+func read(cmd *cobra.Command, paths []string) ([]*deploy.Definition, diag.List) {
 	var definitions []*deploy.Definition
 	var findings diag.List
 	for _, path := range paths {
-		ds, found := deploy.Read(deploy.Disk{}, path)
+		ds, found := embedded(cmd).Languages.Read(deploy.Disk{}, path)
 		findings = append(findings, found...)
 		for _, d := range ds {
 			if unservable := app.Check(d); unservable != nil {

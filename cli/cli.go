@@ -1,7 +1,7 @@
 // Package cli is the tutti command, so that a program of one's own can be the
 // whole command too:
 //
-//	func main() { cli.Main() }
+//	func main() { cli.Main(tutti.WithProcesses(processes), shop.BindStock(stock{})) }
 package cli
 
 import (
@@ -13,13 +13,19 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti"
 )
 
-// Main runs the command that the program's arguments name, and exits.
-func Main() {
+// Main runs the command that the program's arguments name, and exits. The options
+// apply to every command, and flags go on top of them.
+func Main(options ...tutti.Option) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	err := newRoot().ExecuteContext(ctx)
+	ctx, err := withEmbedded(ctx, options)
+	if err == nil {
+		err = newRoot().ExecuteContext(ctx)
+	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tutti/tutti"
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/deploy"
+	"github.com/tutti/tutti/internal/diag"
 )
 
 type embeddedKey struct{}
@@ -30,4 +32,14 @@ func embedded(cmd *cobra.Command) app.Options {
 		o.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	}
 	return o
+}
+
+// withCompiledIn adds the processes that the options of [Main] bring.
+func withCompiledIn(cmd *cobra.Command, definitions []*deploy.Definition, findings diag.List) ([]*deploy.Definition, diag.List) {
+	o := embedded(cmd)
+	for _, fsys := range o.Processes {
+		ds, found := o.Languages.Read(fsys, ".")
+		definitions, findings = append(definitions, ds...), append(findings, found...)
+	}
+	return definitions, findings
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,12 +23,10 @@ func (f *engineFlags) add(cmd *cobra.Command) {
 }
 
 func (f *engineFlags) options(cmd *cobra.Command) (app.Options, error) {
-	o := app.Options{
-		Logger:           slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
-		ValidatePartners: f.validate == "partners" || f.validate == "all",
-		ValidateRequests: f.validate == "requests" || f.validate == "all",
-		PartnerTimeout:   f.partnerTimeout,
-	}
+	o := embedded(cmd)
+	o.ValidatePartners = f.validate == "partners" || f.validate == "all"
+	o.ValidateRequests = f.validate == "requests" || f.validate == "all"
+	o.PartnerTimeout = f.partnerTimeout
 	switch {
 	case f.validate != "off" && !o.ValidatePartners && !o.ValidateRequests:
 		return o, fmt.Errorf("unknown --validate %q: choose off, partners, requests or all", f.validate)

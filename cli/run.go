@@ -79,7 +79,7 @@ func readWithPartners(cmd *cobra.Command, file string) ([]*deploy.Definition, er
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder; run takes one file", file)
 	}
-	definitions, findings := read([]string{file})
+	definitions, findings := read(cmd, []string{file})
 	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func readWithPartners(cmd *cobra.Command, file string) ([]*deploy.Definition, er
 	if !slices.ContainsFunc(definitions[0].Program.Ports, func(p *vm.Port) bool { return !p.Served }) {
 		return definitions, nil
 	}
-	neighbours, _ := read(deploy.Beside(deploy.Disk{}, filepath.ToSlash(file)))
+	neighbours, _ := read(cmd, deploy.Beside(deploy.Disk{}, filepath.ToSlash(file)))
 	return withPartners(definitions, neighbours), nil
 }
 

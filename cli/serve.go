@@ -67,14 +67,18 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("--public-url %q is not a URL such as https://bpel.example.com", f.publicURL)
 	}
 	defer runtime.KeepAlive(make([]byte, heapFloor))
-	definitions, findings := read(paths)
+	definitions, findings := read(cmd, paths)
+	definitions, findings = withCompiledIn(cmd, definitions, findings)
 	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
 		return err
 	}
 	if findings.HasErrors() && !f.keepGoing {
 		return errNotDeployed
 	}
-	if options.Store, err = f.openStore(cmd.Context()); err != nil {
+	if options.OpenStore == nil || cmd.Flags().Changed("store") || cmd.Flags().Changed("data") {
+		options.OpenStore = f.openStore
+	}
+	if options.Store, err = options.OpenStore(cmd.Context()); err != nil {
 		return err
 	}
 	if options.Store != nil {

@@ -3,7 +3,7 @@
 // by which they call their partners.
 //
 // The command and the public package are both thin layers over it. It opens no
-// socket and no store of its own.
+// socket, and chooses no store.
 package app
 
 import (
@@ -43,6 +43,7 @@ type Options struct {
 	Events                        event.Level
 	// Languages must be those with which the definitions were read.
 	Languages deploy.Options
+	Embedding
 }
 
 // App is a running tutti. It is safe for concurrent use.
@@ -55,6 +56,9 @@ type App struct {
 	deploying       sync.Mutex
 	directory       atomic.Pointer[directory]
 	starting, ready atomic.Bool
+
+	closing sync.Mutex
+	closers []func(context.Context) error
 }
 
 // New returns an App with nothing deployed. It must be closed.
@@ -62,7 +66,7 @@ func New(o Options) *App {
 	o.Logger = cmp.Or(o.Logger, slog.Default())
 	o.PublicURL = strings.TrimSuffix(o.PublicURL, "/")
 	o.ListenURL = cmp.Or(o.ListenURL, "http://localhost")
-	a := &App{options: o, client: soap.NewClient(soap.ClientOptions{Validate: o.ValidatePartners})}
+	a := &App{options: o, client: soap.NewClient(soap.ClientOptions{Validate: o.ValidatePartners, Transport: o.Transport})}
 	a.directory.Store(&directory{})
 	a.flows = rest.NewHandler(a, o.Logger)
 	a.engine = engine.New(engine.Options{
@@ -146,6 +150,9 @@ func (a *App) rebuild(_, _ string, archive []byte) (*engine.Process, error) {
 // Start goes on with the stored instances, and makes the App ready. Call it
 // once, after the first Deploy.
 func (a *App) Start(ctx context.Context) error {
+	if err := a.runOnStart(ctx); err != nil {
+		return err
+	}
 	a.deploying.Lock()
 	defer a.deploying.Unlock()
 	a.starting.Store(true)
@@ -159,5 +166,8 @@ func (a *App) Start(ctx context.Context) error {
 func (a *App) Close(ctx context.Context) error {
 	a.ready.Store(false)
 	defer a.client.Close()
-	return a.engine.Close(ctx)
+	if err := a.engine.Close(ctx); err != nil {
+		return err
+	}
+	return a.runOnClose(ctx)
 }
