@@ -11,8 +11,12 @@ import (
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
-func readBPEL(doc *tree.Document, files tree.Loader) (*Definition, diag.List) {
-	p, findings := check.Process(doc, files)
+func (o Options) readBPEL(doc *tree.Document, files tree.Loader) (*Definition, diag.List) {
+	p, findings := syntax.Options{Functions: o.Functions}.Parse(doc)
+	if p != nil {
+		findings = append(findings, resolve.Process(p, files)...)
+		findings = append(findings, check.Resolved(p, files)...)
+	}
 	if findings.HasErrors() {
 		return nil, findings
 	}
@@ -23,8 +27,8 @@ func readBPEL(doc *tree.Document, files tree.Loader) (*Definition, diag.List) {
 	return d, findings
 }
 
-func restoreBPEL(doc *tree.Document, files tree.Loader) (*Definition, error) {
-	p, findings := syntax.Parse(doc)
+func (o Options) restoreBPEL(doc *tree.Document, files tree.Loader) (*Definition, error) {
+	p, findings := syntax.Options{Functions: o.Functions}.Parse(doc)
 	if p != nil {
 		findings = resolve.Process(p, files)
 	}

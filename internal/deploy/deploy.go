@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/vm"
@@ -48,6 +49,8 @@ type Definition struct {
 type Options struct {
 	// Flows is nil for the built-in tags alone.
 	Flows *flow.Table
+	// Functions are added to the XPath of BPEL processes.
+	Functions map[tree.Name]syntax.Function
 }
 
 // Read is [Options.Read] with no options.
@@ -85,7 +88,7 @@ func (u *unit) read(name string) ([]*Definition, diag.List) {
 	if holdsFlows(doc) {
 		return u.readFlows(doc)
 	}
-	d, findings := readBPEL(doc, withShipped(files))
+	d, findings := u.options.readBPEL(doc, withShipped(files))
 	if d == nil {
 		return nil, findings
 	}
@@ -108,7 +111,7 @@ func (o Options) Restore(data []byte) (*Definition, error) {
 	if a.flow.id != "" {
 		d, err = o.restoreFlow(a.flow, doc, files)
 	} else {
-		d, err = restoreBPEL(doc, withShipped(files))
+		d, err = o.restoreBPEL(doc, withShipped(files))
 	}
 	if err != nil {
 		return nil, err

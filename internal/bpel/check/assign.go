@@ -48,7 +48,7 @@ func (c *checker) spec(s *syntax.Spec) {
 	case syntax.VariableSpec:
 		c.queryPaths(s)
 	case syntax.ExpressionSpec:
-		if side == "to" && s.Expr.Language == syntax.XPath1 && !strings.HasPrefix(tree.TrimSpace(s.Expr.Text), "$") {
+		if side == "to" && c.process.Options.Supports(s.Expr.Language) && !strings.HasPrefix(tree.TrimSpace(s.Expr.Text), "$") {
 			c.Report(diag.Error, s.Expr.Position(), "SA00033", "an expression in <to> must start with a variable, such as $order")
 		}
 	}

@@ -58,6 +58,11 @@ func Process(doc *tree.Document, loader tree.Loader) (*syntax.Process, diag.List
 		return nil, malformed
 	}
 	unresolved := resolve.Process(p, loader)
+	return p, slices.Concat(malformed, unresolved, Resolved(p, loader)).Sorted()
+}
+
+// Resolved checks a process that package resolve has been through.
+func Resolved(p *syntax.Process, loader tree.Loader) diag.List {
 	c := newChecker(p, loader)
 	c.imports()
 	c.definitions()
@@ -72,7 +77,7 @@ func Process(doc *tree.Document, loader tree.Loader) (*syntax.Process, diag.List
 	c.exchanges()
 	c.unsetVariables()
 	c.unreachable()
-	return p, slices.Concat(malformed, unresolved, c.List()).Sorted()
+	return c.List()
 }
 
 type checker struct {

@@ -75,15 +75,15 @@ func (c *checker) alias(a *wsdl.Alias, use *tree.Node) {
 		}
 	}
 	if q := a.Query; q != nil {
-		checkLanguages(r, q.Node)
-		if q.Language == "" || q.Language == syntax.XPath1 {
-			aliasQuery(q, snippet{r, q.Document, q.Node, severity})
+		c.languages(r, q.Node)
+		if q.Language == "" || c.process.Options.Supports(q.Language) {
+			c.aliasQuery(q, snippet{r, q.Document, q.Node, severity, nil})
 		}
 	}
 }
 
-func aliasQuery(q *wsdl.Query, source snippet) {
-	x, err := xpath.Parse(q.Text)
+func (c *checker) aliasQuery(q *wsdl.Query, source snippet) {
+	x, err := c.process.Options.ParseXPath(q.Language, q.Text)
 	if err != nil {
 		source.failed(err, CodeXPathSyntax)
 		return

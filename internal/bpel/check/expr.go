@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tutti/tutti/internal/bpel/syntax"
@@ -16,10 +15,10 @@ import (
 
 // expressions applies the rules on expressions and queries (§8.2, §8.3, §11.7).
 func (c *checker) expressions() {
-	checkLanguages(c.Reporter, c.process.Node)
+	c.languages(c.Reporter, c.process.Node)
 	for _, e := range c.process.Exprs {
-		checkLanguages(c.Reporter, e.Node)
-		if e.Language == syntax.XPath1 {
+		c.languages(c.Reporter, e.Node)
+		if c.process.Options.Supports(e.Language) {
 			c.expression(e)
 		}
 	}
@@ -28,17 +27,17 @@ func (c *checker) expressions() {
 	}
 }
 
-// checkLanguages checks the languages that an element names.
-func checkLanguages(r *diag.Reporter, n *tree.Node) {
+// languages checks the languages that an element names.
+func (c *checker) languages(r *diag.Reporter, n *tree.Node) {
 	for _, name := range [...]string{"expressionLanguage", "queryLanguage"} {
-		if a := syntax.Attr(n, name); a != nil && tree.TrimSpace(a.Text()) != syntax.XPath1 {
+		if a := syntax.Attr(n, name); a != nil && !c.process.Options.Supports(tree.TrimSpace(a.Text())) {
 			r.Errorf(a, "SA00004", "the language %q is not supported; XPath 1.0 is %q", a.Text(), syntax.XPath1)
 		}
 	}
 }
 
 func (c *checker) expression(e *syntax.Expr) {
-	source := snippet{c.Reporter, c.process.Document, e.Node, diag.Error}
+	source := snippet{c.Reporter, c.process.Document, e.Node, diag.Error, e}
 	name := e.Node.Name().Local
 	if tree.IsSpace(e.Text) && (name == "condition" || name == "transitionCondition") {
 		c.Warnf(e.Node, "SA00027", "the condition is empty, so it will fault")
@@ -79,6 +78,7 @@ type snippet struct {
 	doc      *tree.Document
 	node     *tree.Node
 	severity diag.Severity
+	expr     *syntax.Expr // nil in an alias
 }
 
 func (s snippet) report(offset int, code, format string, args ...any) {
@@ -95,6 +95,15 @@ func (s snippet) failed(err error, code string) {
 
 // names checks the prefixes and the functions of an expression.
 func (s snippet) names(x xpath.Expr, scope *tree.Scope) {
+	_, version2 := x.(*xpath.Version2)
+	if version2 {
+		scope = xpath.WithStandardPrefixes(scope)
+		defer func(before int) {
+			if len(s.reporter.List()) == before {
+				s.version2(x, scope)
+			}
+		}(len(s.reporter.List()))
+	}
 	xpath.Inspect(x, func(x xpath.Expr) bool {
 		switch x := x.(type) {
 		case *xpath.Path:
@@ -103,7 +112,7 @@ func (s snippet) names(x xpath.Expr, scope *tree.Scope) {
 			}
 		case *xpath.Call:
 			if space, ok := s.prefix(x.Name.Prefix, x.Offset(), scope); ok {
-				s.function(x, space)
+				s.function(x, tree.Name{Space: space, Local: x.Name.Local}, version2)
 			}
 		}
 		return true
@@ -119,44 +128,6 @@ func (s snippet) prefix(prefix string, offset int, scope *tree.Scope) (string, b
 		s.report(offset, syntax.CodeUndeclaredPrefix, "prefix %q is not declared%s", prefix, s.reporter.SuggestPrefix(prefix, scope))
 	}
 	return space, ok
-}
-
-const coreFunctions = `boolean ceiling concat contains count false floor id lang last local-name name
-	namespace-uri normalize-space not number position round starts-with string string-length substring
-	substring-after substring-before sum translate true`
-
-func isCore(call *xpath.Call) bool {
-	return call.Name.Prefix == "" && xpath.IsCoreFunction(tree.Name{Local: call.Name.Local})
-}
-
-func isBPELFunction(name tree.Name) bool {
-	return name.Space == syntax.Namespace && (name.Local == "getVariableProperty" || name.Local == "doXslTransform")
-}
-
-func (s snippet) function(call *xpath.Call, space string) {
-	switch local := call.Name.Local; {
-	case isCore(call):
-		s.arity(call)
-	case isBPELFunction(tree.Name{Space: space, Local: local}):
-	case isBPELFunction(tree.Name{Space: syntax.Namespace, Local: local}):
-		s.report(call.Offset(), CodeUnknownFunction, "%s() needs a prefix that is bound to %s", local, syntax.Namespace)
-	default:
-		known := coreFunctions
-		if space != "" {
-			known = "getVariableProperty doXslTransform"
-		}
-		s.report(call.Offset(), CodeUnknownFunction, "function %s() is not known%s",
-			call.Name, s.reporter.Suggest(local, strings.FieldsSeq(known)))
-	}
-}
-
-// arity has the XPath compiler judge a call of a core function, with "." for each argument.
-func (s snippet) arity(call *xpath.Call) {
-	dot := &xpath.Path{Steps: []xpath.Step{{Axis: xpath.SelfAxis, Test: xpath.NodeTest{Kind: xpath.AnyNodeTest}}}}
-	bare := &xpath.Call{Pos: call.Pos, Name: call.Name, Args: slices.Repeat([]xpath.Expr{dot}, len(call.Args))}
-	if _, err := xpath.Compile(bare, xpath.Static{}); err != nil {
-		s.failed(err, CodeWrongArity)
-	}
 }
 
 // contextFree warns of each place in x that needs a context node (§8.2.4).
@@ -265,7 +236,8 @@ func (c *checker) stylesheet(location string) error {
 }
 
 // initialValue refuses a function that might give another result each time a
-// start message arrives (§8.1). Only those of XPath and BPEL are known not to.
+// start message arrives (§8.1). Only those of XPath and BPEL, and added ones
+// that say so, are known not to.
 func (c *checker) initialValue(v *syntax.Variable) {
 	e := cmp.Or(v.Init.Expr, v.Init.Query)
 	if e == nil || e.Tree == nil || len(c.started.in(v.Scope)) == 0 {
@@ -273,7 +245,8 @@ func (c *checker) initialValue(v *syntax.Variable) {
 	}
 	xpath.Inspect(e.Tree, func(x xpath.Expr) bool {
 		if call, ok := x.(*xpath.Call); ok && !isCore(call) {
-			if name, _ := e.Function(call); !isBPELFunction(name) {
+			name, _ := e.Function(call)
+			if f, added := c.process.Options.Functions[name]; !isBPELFunction(name) && (!added || f.Varies) {
 				c.Report(diag.Error, e.PositionAt(x.Offset()), "SA00026",
 					fmt.Sprintf("%s() is not known to be idempotent, and this scope holds a start activity", call.Name))
 			}

@@ -45,6 +45,9 @@ func compileXPath(e xpath.Expr, err error, static xpath.Static) xpath.Code {
 }
 
 func (c *compiler) bind(e *syntax.Expr, name tree.Name) (xpath.Code, error) {
+	if f, added := c.process.Options.Variables[name]; added {
+		return f.Compile(syntax.Call{In: e, Document: c.newDocuments(1)})
+	}
 	if link := e.Links[name.String()]; link != nil {
 		return data.BindLink(c.slots[link]), nil
 	}
@@ -71,7 +74,15 @@ func (c *compiler) function(e *syntax.Expr, name tree.Name, args []xpath.Code, c
 		code, err = c.transform(e, args, call)
 		return code, true, err
 	}
-	return code, false, nil
+	f, added := c.process.Options.Functions[name]
+	if !added {
+		return code, false, nil
+	}
+	if err := call.CheckArity(f.MinArgs, f.MaxArgs); err != nil {
+		return code, true, err
+	}
+	code, err = f.Compile(syntax.Call{Args: args, In: e, Document: c.newDocuments(1)})
+	return code, true, err
 }
 
 func (c *compiler) transform(e *syntax.Expr, args []xpath.Code, call *xpath.Call) (xpath.Code, error) {
@@ -143,7 +154,7 @@ func (c *compiler) alias(a *wsdl.Alias) *data.Alias {
 	}
 	n := &data.Alias{Property: a.Property, Part: a.Part}
 	if q := a.Query; q != nil {
-		e, err := xpath.Parse(q.Text)
+		e, err := c.process.Options.ParseXPath(q.Language, q.Text)
 		onElement := a.Element != nil || a.Part != nil && a.Part.IsElement()
 		n.Query = &data.Query{
 			Code:   compileXPath(e, err, xpath.Static{Namespaces: q.Namespaces}),

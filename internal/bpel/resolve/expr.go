@@ -19,7 +19,9 @@ func (r *resolver) exprs(list ...*syntax.Expr) {
 		xpath.Inspect(e.Tree, func(x xpath.Expr) bool {
 			switch x := x.(type) {
 			case *xpath.Variable:
-				r.variableUse(e, x)
+				if _, added := e.AddedVariable(x); !added {
+					r.variableUse(e, x)
+				}
 			case *xpath.Call:
 				if e.Calls(x, "getVariableProperty") {
 					r.propertyUse(e, x)

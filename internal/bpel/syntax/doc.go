@@ -23,4 +23,6 @@ const (
 	ExtensionNamespace = "urn:tutti:bpel:1"
 	// XPath1 names the default expression and query language.
 	XPath1 = "urn:oasis:names:tc:wsbpel:2.0:sublang:xpath1.0"
+	// XPath2 names a language that [Options] may admit.
+	XPath2 = "urn:oasis:names:tc:wsbpel:2.0:sublang:xpath2.0"
 )

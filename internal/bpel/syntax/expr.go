@@ -13,12 +13,13 @@ import (
 // An Expr is an expression or a query (§8.2).
 type Expr struct {
 	Node       *tree.Node // the element or attribute whose text it is
-	Owner      Activity   // the activity or scope that it belongs to
+	Process    *Process
+	Owner      Activity // the activity or scope that it belongs to
 	Text       string
 	Language   string // the one in effect
 	Namespaces *tree.Scope
 
-	// Tree is Text parsed as XPath 1.0, or nil if that failed with Err.
+	// Tree is Text parsed as XPath, or nil if that failed with Err.
 	Tree xpath.Expr
 	Err  error
 
@@ -29,8 +30,6 @@ type Expr struct {
 	Links map[string]*Link
 	// Properties is resolved. It holds each call of bpel:getVariableProperty.
 	Properties map[*xpath.Call]PropertyUse
-
-	document *tree.Document
 }
 
 // A VariableUse is what a variable reference in XPath stands for (§8.2.2).
@@ -78,7 +77,7 @@ func (e *Expr) Position() tree.Position {
 
 // PositionAt returns the place in the file of a byte offset in Text.
 func (e *Expr) PositionAt(offset int) tree.Position {
-	return diag.TextPosition(e.document, e.Node, offset)
+	return diag.TextPosition(e.Process.Document, e.Node, offset)
 }
 
 // OwnText returns the text directly inside an element, without that of the
@@ -112,7 +111,7 @@ func (p *parser) expr(e element, owner Activity) *Expr {
 }
 
 func (p *parser) newExpr(n *tree.Node, owner Activity) *Expr {
-	e := &Expr{Node: n, Owner: owner, Text: OwnText(n), Namespaces: n.Scope(), document: p.process.Document}
+	e := &Expr{Node: n, Owner: owner, Text: OwnText(n), Namespaces: n.Scope(), Process: p.process}
 	if e.IsQuery() {
 		e.Language = cmp.Or(token(n, "queryLanguage"), p.process.QueryLanguage)
 	} else {
@@ -123,8 +122,4 @@ func (p *parser) newExpr(n *tree.Node, owner Activity) *Expr {
 	return e
 }
 
-func (e *Expr) parse() {
-	if e.Tree, e.Err = xpath.Parse(e.Text); e.Err != nil {
-		e.Tree = nil
-	}
-}
+func (e *Expr) parse() { e.Tree, e.Err = e.Process.Options.ParseXPath(e.Language, e.Text) }

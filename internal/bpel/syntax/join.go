@@ -108,7 +108,7 @@ func (p *parser) attrExpr(n *tree.Node, local string, owner Activity) *Expr {
 	if attr == nil {
 		return nil
 	}
-	e := &Expr{Node: attr, Owner: owner, Text: attr.Text(), Language: XPath1, Namespaces: n.Scope(), document: p.process.Document}
+	e := &Expr{Node: attr, Owner: owner, Text: attr.Text(), Language: XPath1, Namespaces: n.Scope(), Process: p.process}
 	e.parse()
 	p.process.Exprs = append(p.process.Exprs, e)
 	return e

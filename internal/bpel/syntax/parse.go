@@ -21,14 +21,17 @@ type parser struct {
 	process *Process
 }
 
+// Parse is [Options.Parse] for the standard language.
+func Parse(doc *tree.Document) (*Process, diag.List) { return Options{}.Parse(doc) }
+
 // Parse builds the syntax tree of a process and reports all that breaks the
 // schema. The process is nil only if doc is no executable WS-BPEL 2.0 process.
-func Parse(doc *tree.Document) (*Process, diag.List) {
+func (o Options) Parse(doc *tree.Document) (*Process, diag.List) {
 	p := &parser{Reporter: diag.NewReporter(doc)}
 	root := doc.Root()
 	switch root.Name() {
 	case tree.Name{Space: Namespace, Local: "process"}:
-		p.parseProcess(doc)
+		p.parseProcess(doc, o)
 	case tree.Name{Space: abstractNamespace, Local: "process"}:
 		p.Errorf(root, CodeAbstractProcess, "an abstract process cannot run; an executable one is in the namespace %s", Namespace)
 	case tree.Name{Space: bpel4wsNamespace, Local: "process"}:
@@ -41,7 +44,7 @@ func Parse(doc *tree.Document) (*Process, diag.List) {
 	return p.process, p.List()
 }
 
-func (p *parser) parseProcess(doc *tree.Document) {
+func (p *parser) parseProcess(doc *tree.Document, o Options) {
 	n := doc.Root()
 	e := element{n, &step{name: "process"}}
 	s := &Scope{}
@@ -52,6 +55,7 @@ func (p *parser) parseProcess(doc *tree.Document) {
 		QueryLanguage:      cmp.Or(token(n, "queryLanguage"), XPath1),
 		ExpressionLanguage: cmp.Or(token(n, "expressionLanguage"), XPath1),
 		Scope:              s,
+		Options:            o,
 	}
 	p.begin(s, e, site{})
 	p.process.Name = s.Name

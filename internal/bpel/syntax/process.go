@@ -36,6 +36,7 @@ type Process struct {
 	ExpressionLanguage string
 	Extensions         []*Extension
 	Imports            []*Import
+	Options            Options
 
 	// Scope holds the process's declarations, handlers and activity. Its
 	// Number is 0.
