@@ -13,6 +13,8 @@ type Change struct {
 	Consume []ID
 	// Bury does the same, and keeps them as dead letters.
 	Bury []Burial
+	// Discard removes dead letters, on condition that they are there.
+	Discard []ID
 	// Recheck touches keys, so that those no longer ready are struck off.
 	Recheck []Key
 

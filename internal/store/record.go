@@ -30,10 +30,11 @@ type Deployment struct {
 // Count is the number of a deployment's instances that have a status.
 type Count struct {
 	Deployment DeploymentID
-	// Name is that of the process.
-	Name   string
-	Status vm.Status
-	Total  int
+	Process    ProcessID
+	// Name is that of the process, and Hash that of the deployment.
+	Name, Hash string
+	Status     vm.Status
+	Total      int
 }
 
 // Instance is all that is stored of an instance, but its state and keys.

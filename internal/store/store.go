@@ -53,6 +53,7 @@ type Store interface {
 	Instances
 	Inbox
 	Journal
+	Listings
 
 	Close() error
 }
@@ -100,7 +101,8 @@ type Inbox interface {
 	Waiting(ctx context.Context, p ProcessID) (int, error)
 	// Expired is as Due, for waiting messages. They come without their Body.
 	Expired(ctx context.Context, now time.Time, limit int) (expired []Message, next time.Time, err error)
-	// DeadLetters returns, in order of ID, the messages that were given up.
+	// DeadLetters returns, in order of ID, the messages that were given up. They
+	// come without their Body.
 	DeadLetters(ctx context.Context, after ID, limit int) ([]DeadLetter, error)
 
 	Receipt(ctx context.Context, key string) (Receipt, error)

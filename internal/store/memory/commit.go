@@ -27,6 +27,7 @@ func (s *Store) Commit(_ context.Context, changes []*store.Change) ([]store.Outc
 func (s *Store) conflicts(c *store.Change) bool {
 	return slices.ContainsFunc(c.Consume, func(id store.ID) bool { return s.messages[id] == nil }) ||
 		slices.ContainsFunc(c.Bury, func(b store.Burial) bool { return s.messages[b.Message] == nil }) ||
+		slices.ContainsFunc(c.Discard, func(id store.ID) bool { return s.deadIndex(id) < 0 }) ||
 		slices.ContainsFunc(c.Receipts, func(r store.Receipt) bool { return s.receipts[r.Key] != nil }) ||
 		c.Step != nil && s.stepConflicts(c.Step, len(c.Consume) > 0)
 }
@@ -50,6 +51,9 @@ func (s *Store) apply(c *store.Change) (ready bool) {
 	}
 	for _, id := range c.Consume {
 		touched = s.remove(s.messages[id], touched)
+	}
+	for _, id := range c.Discard {
+		s.dead = without(s.dead, s.deadIndex(id))
 	}
 	for _, b := range c.Bury {
 		m := s.messages[b.Message]

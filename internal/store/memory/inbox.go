@@ -249,5 +249,8 @@ func (s *Store) DeadLetters(_ context.Context, after store.ID, limit int) ([]sto
 	defer s.mu.Unlock()
 	letters := slices.DeleteFunc(slices.Clone(s.dead), func(d store.DeadLetter) bool { return d.ID <= after })
 	slices.SortFunc(letters, func(a, b store.DeadLetter) int { return cmp.Compare(a.ID, b.ID) })
+	for i := range letters {
+		letters[i].Body = nil
+	}
 	return letters[:min(limit, len(letters))], nil
 }

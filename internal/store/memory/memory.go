@@ -121,7 +121,9 @@ func (s *Store) Counts(context.Context) ([]store.Count, error) {
 	for _, d := range s.deployments {
 		for status, total := range d.counts {
 			if total != 0 {
-				counts = append(counts, store.Count{Deployment: d.ID, Name: d.Name, Status: vm.Status(status), Total: total})
+				counts = append(counts, store.Count{
+					Deployment: d.ID, Process: d.Process, Name: d.Name, Hash: d.Hash, Status: vm.Status(status), Total: total,
+				})
 			}
 		}
 	}

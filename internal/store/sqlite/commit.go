@@ -13,6 +13,7 @@ import (
 type tx struct {
 	session
 	bytes int // of data, roughly
+	marks map[block]int64
 
 	// Totals are written once, at the end.
 	counts  map[tally]int64
@@ -35,7 +36,7 @@ func (s *Store) transact(ctx context.Context, work func(*tx)) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t := &tx{session: session{ctx: context.Background(), statements: &s.write}}
+	t := &tx{session: session{ctx: context.Background(), statements: &s.write}, marks: s.marks}
 	t.exec(`BEGIN IMMEDIATE`)
 	work(t)
 	if t.err == nil {
@@ -45,6 +46,7 @@ func (s *Store) transact(ctx context.Context, work func(*tx)) error {
 		}
 		t.err = fmt.Errorf("%w: %w", store.ErrUnknownOutcome, t.err)
 	}
+	clear(s.marks)
 	// This fails if SQLite has rolled back by itself, as it may on a full disk.
 	_, _ = s.writer.ExecContext(t.ctx, `ROLLBACK`)
 	return t.err
@@ -80,7 +82,7 @@ func (s *Store) Commit(ctx context.Context, changes []*store.Change) ([]store.Ou
 // or by it.
 func (t *tx) change(c *store.Change) (o store.Outcome) {
 	gone, ok := t.leaving(c)
-	if !ok || slices.ContainsFunc(c.Receipts, t.receiptExists) {
+	if !ok || slices.ContainsFunc(c.Receipts, t.receiptExists) || slices.ContainsFunc(c.Discard, t.notDead) {
 		return store.Outcome{Conflict: true}
 	}
 	t.touched = append(t.touched[:0], c.Recheck...)
@@ -131,6 +133,9 @@ func (t *tx) writeInstance(step *store.Step) bool {
 		t.counts[tally{in.Deployment, step.Old.Status}]--
 	}
 	t.counts[tally{in.Deployment, in.Status}]++
+	if step.Old.Version == 0 || in.Status == vm.Completed {
+		t.mark(in)
+	}
 	return true
 }
 

@@ -79,7 +79,7 @@ func (t *tx) writeInbox(c *store.Change, leaving []store.Message) {
 	for i := range leaving {
 		t.file(&leaving[i], -1, `DELETE FROM queues WHERE process = ? AND key = ? AND route = ? AND arrived = ? AND message = ?`)
 	}
-	for _, id := range c.Consume {
+	for _, id := range slices.Concat(c.Consume, c.Discard) {
 		t.exec(`DELETE FROM messages WHERE id = ?`, int64(id))
 	}
 	for _, b := range c.Bury {
@@ -204,10 +204,10 @@ func (s *Store) Expired(ctx context.Context, now time.Time, limit int) (expired 
 // DeadLetters implements [store.Inbox].
 func (s *Store) DeadLetters(ctx context.Context, after store.ID, limit int) (letters []store.DeadLetter, err error) {
 	r := s.reader(ctx)
-	for scan := range r.rows(`SELECT `+messageColumns+`, body, dead FROM messages m INDEXED BY messages_dead
+	for scan := range r.rows(`SELECT `+messageColumns+`, dead FROM messages m INDEXED BY messages_dead
 		WHERE dead IS NOT NULL AND id > ? ORDER BY id LIMIT ?`, after, limit) {
 		var d store.DeadLetter
-		scan(messageFields(&d.Message, &d.Body, &d.Reason)...)
+		scan(messageFields(&d.Message, &d.Reason)...)
 		letters = append(letters, d)
 	}
 	return letters, r.err

@@ -47,17 +47,17 @@ func (s *Store) Deployment(ctx context.Context, id store.DeploymentID) (store.De
 // Counts implements [store.Deployments].
 func (s *Store) Counts(ctx context.Context) (counts []store.Count, err error) {
 	r := s.reader(ctx)
-	for scan := range r.rows(`SELECT deployment, name, status, total FROM counts
+	for scan := range r.rows(`SELECT deployment, d.process, name, hash, status, total FROM counts
 		JOIN deployments d ON d.id = deployment JOIN processes p ON p.id = d.process
 		WHERE total <> 0 ORDER BY deployment, status`) {
 		var c store.Count
-		scan(&c.Deployment, &c.Name, &c.Status, &c.Total)
+		scan(&c.Deployment, &c.Process, &c.Name, &c.Hash, &c.Status, &c.Total)
 		counts = append(counts, c)
 	}
 	return counts, r.err
 }
 
-const instanceColumns = `token, process, deployment, started, version, status, wake, ended, calling, parked, stuck,
+const instanceColumns = `token, i.process, deployment, started, version, status, wake, ended, calling, parked, stuck,
 	coalesce(fault, ''), coalesce(reason, '')`
 
 // instanceFields returns where instanceColumns go, followed by more.
@@ -71,7 +71,7 @@ func instanceFields(in *store.Instance, more ...any) []any {
 // Instance implements [store.Instances].
 func (s *Store) Instance(ctx context.Context, id store.ID) (store.Instance, error) {
 	r, in := s.reader(ctx), store.Instance{ID: id}
-	ok := r.one(`SELECT `+instanceColumns+` FROM instances WHERE id = ?`, []any{int64(id)}, instanceFields(&in)...)
+	ok := r.one(`SELECT `+instanceColumns+` FROM instances i WHERE id = ?`, []any{int64(id)}, instanceFields(&in)...)
 	return in, r.found(ok)
 }
 
@@ -80,7 +80,7 @@ func (s *Store) Instance(ctx context.Context, id store.ID) (store.Instance, erro
 func (s *Store) Load(ctx context.Context, id store.ID) (store.Record, error) {
 	r, record := s.reader(ctx), store.Record{Instance: store.Instance{ID: id}}
 	for scan := range r.rows(`
-		SELECT `+instanceColumns+`, NULL AS chunk, root FROM instances WHERE id = ?1 UNION ALL
+		SELECT `+instanceColumns+`, NULL AS chunk, root FROM instances i WHERE id = ?1 UNION ALL
 		SELECT `+instanceColumns+`, c.id, data FROM instances i JOIN chunks c ON c.instance = i.id WHERE i.id = ?1`, int64(id)) {
 		var chunk sql.NullInt64
 		var data []byte

@@ -51,6 +51,7 @@ type Store struct {
 	writers *sql.DB
 	writer  *sql.Conn
 	write   statements
+	marks   map[block]int64 // rows of blocks lately written, and their times
 
 	log checkpointer
 }
@@ -92,7 +93,7 @@ func open(ctx context.Context, dir string) (_ *Store, err error) {
 	if err := refuseNewer(ctx, path); err != nil {
 		return nil, err
 	}
-	s := &Store{}
+	s := &Store{marks: map[block]int64{}}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.Close())

@@ -175,7 +175,7 @@ func TestNoScans(t *testing.T) {
 	})
 	// These read a table that stays small, or stop at a limit in an index's order.
 	allowed := map[string]bool{
-		"SCAN ids": true, "SCAN counts": true, "SCAN ready": true, "SCAN queues": true, "SCAN CONSTANT ROW": true,
+		"SCAN found": true, "SCAN 2-ROW VALUES CLAUSE": true, "SCAN ids": true, "SCAN counts": true, "SCAN ready": true, "SCAN queues": true, "SCAN CONSTANT ROW": true,
 		"SCAN json_each VIRTUAL TABLE INDEX 1:": true, "SCAN m USING INDEX messages_by_expiry": true,
 	}
 	r := mustOpen(t, t.TempDir()).reader(t.Context())

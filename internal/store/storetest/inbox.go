@@ -197,6 +197,7 @@ func testDeadLetters(f *fixture) {
 	f.wantWaiting(1)
 	f.conflicts("consuming a dead letter", store.Change{Consume: []store.ID{first.ID}})
 
+	first.Body, second.Body = nil, nil
 	got, err := f.DeadLetters(f.t.Context(), 0, 9)
 	f.check(err)
 	equal(f, "dead letters", got, []store.DeadLetter{{Message: second, Reason: "older"}, {Message: first, Reason: "old"}})

@@ -112,7 +112,8 @@ func testConflictIsWhole(f *fixture) {
 }
 
 func (f *fixture) count(status vm.Status, total int) store.Count {
-	return store.Count{Deployment: f.deployment.ID, Name: f.deployment.Name, Status: status, Total: total}
+	d := f.deployment
+	return store.Count{Deployment: d.ID, Process: d.Process, Name: d.Name, Hash: d.Hash, Status: status, Total: total}
 }
 
 func (f *fixture) wantCounts(want ...store.Count) {

@@ -47,6 +47,17 @@ CREATE TABLE instances (
 CREATE INDEX instances_by_status ON instances (status, process) WHERE status <> 2;
 CREATE INDEX instances_by_wake ON instances (wake, deployment) WHERE wake IS NOT NULL;
 CREATE INDEX instances_calling ON instances (id) WHERE calling;
+CREATE INDEX instances_failed ON instances (id) WHERE parked OR stuck;
+
+-- The runs of 256 ids in which a process has completed instances, or has had
+-- others, so that a listing need not read the rest.
+CREATE TABLE blocks (
+    process   INTEGER NOT NULL, -- or 0 for any
+    completed INTEGER NOT NULL,
+    number    INTEGER NOT NULL, -- id >> 8
+    latest    INTEGER NOT NULL, -- none of them started after this
+    PRIMARY KEY (process, completed, number)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE chunks (
     instance INTEGER NOT NULL,
