@@ -56,6 +56,7 @@ func newRoot() *cobra.Command {
 		newServe(),
 		newRun(),
 		newCheck(),
+		newBuild(),
 	)
 	return root
 }

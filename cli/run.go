@@ -28,19 +28,21 @@ type runFlags struct {
 	engineFlags
 	flowFlags
 	operation, input string
+	// piped is standard input, which can be read only once.
+	piped []byte
 }
 
 func newRun() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run [flags] FILE",
+		Use:   "run [flags] PATH",
 		Short: "Run one instance in memory and print its reply",
 		Long: "Run starts one instance of a process and prints its reply. It exits 1 on a fault. Processes in the\n" +
 			"same folder that are its partners run too. After the reply it lets calls finish but waits for no\n" +
 			"alarm; a one-way operation runs to its end. For a flow it prints, as JSON, where that rests or ends.",
 		Example: "  tutti run examples/loan/loan.bpel --input examples/loan/request.xml\n" +
 			"  tutti run examples/expense/expense.flow.xml --input examples/expense/large.json --event manager.approve",
-		Args: needs("one file", 1),
+		Args: needs("one file, folder or bundle", 1),
 		RunE: f.run,
 	}
 	f.add(cmd)
@@ -55,7 +57,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	definitions, err := readWithPartners(cmd, args[0])
+	definitions, err := f.readWithPartners(cmd, args[0])
 	if err != nil {
 		return err
 	}
@@ -74,17 +76,17 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // readWithPartners returns the process in a file, and then its partners from
-// the same folder.
-func readWithPartners(cmd *cobra.Command, file string) ([]*deploy.Definition, error) {
-	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder; run takes one file", file)
-	}
+// the same folder. A folder or bundle may stand for the file.
+func (f *runFlags) readWithPartners(cmd *cobra.Command, file string) ([]*deploy.Definition, error) {
 	definitions, findings := read(cmd, []string{file})
 	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
 		return nil, err
 	}
 	if findings.HasErrors() {
 		return nil, exitCode(1)
+	}
+	if len(filesOf(definitions)) > 1 {
+		return f.chooseProcess(cmd, definitions)
 	}
 	if !slices.ContainsFunc(definitions[0].Program.Ports, func(p *vm.Port) bool { return !p.Served }) {
 		return definitions, nil
@@ -118,23 +120,29 @@ func (f *runFlags) send(cmd *cobra.Command, a *app.App, d *deploy.Definition) er
 }
 
 func (f *runFlags) readInput(cmd *cobra.Command) (name string, data []byte, err error) {
-	r := cmd.InOrStdin()
 	switch name = f.input; name {
 	case "":
 		return "no input", nil, nil
 	case "-":
-		name = "standard input"
+		if f.piped == nil {
+			f.piped, err = readMessage(cmd.InOrStdin())
+		}
+		return "standard input", f.piped, err
 	default:
 		file, err := os.Open(name)
 		if err != nil {
 			return name, nil, err
 		}
 		defer file.Close()
-		r = file
+		data, err = readMessage(file)
+		return name, data, err
 	}
-	// One byte past the limit is enough for the parser to refuse it.
-	data, err = io.ReadAll(io.LimitReader(r, config.MaxMessageSize+1))
-	return name, data, err
+}
+
+// readMessage stops one byte past the limit, which is enough for the parser to
+// refuse the message.
+func readMessage(r io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(r, config.MaxMessageSize+1))
 }
 
 // outcome says how the instance ended, if that was not well.

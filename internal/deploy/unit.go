@@ -37,7 +37,10 @@ type unit struct {
 }
 
 func openUnit(fsys fs.FS, name string) (*unit, error) {
-	name = path.Clean(filepath.ToSlash(name))
+	fsys, name, err := Mount(fsys, name)
+	if err != nil {
+		return nil, err
+	}
 	u := &unit{fsys: fsys, folder: name, content: map[string][]byte{}}
 	u.files = tree.NewFiles(u.readFile)
 	info, err := fs.Stat(fsys, name)
@@ -48,14 +51,24 @@ func openUnit(fsys fs.FS, name string) (*unit, error) {
 		u.folder, u.definitions = path.Dir(name), []string{name}
 		return u, nil
 	}
-	return u, fs.WalkDir(fsys, name, func(found string, entry fs.DirEntry, err error) error {
-		switch hidden := found != name && err == nil && strings.HasPrefix(entry.Name(), "."); {
+	return u, Walk(fsys, name, func(found string) {
+		if definesProcess(found) {
+			u.definitions = append(u.definitions, found)
+		}
+	})
+}
+
+// Walk visits a file, or the files at any depth in a folder, in order. It skips
+// names that begin with a dot.
+func Walk(fsys fs.FS, root string, visit func(name string)) error {
+	return fs.WalkDir(fsys, root, func(found string, entry fs.DirEntry, err error) error {
+		switch hidden := found != root && err == nil && strings.HasPrefix(entry.Name(), "."); {
 		case err != nil:
 			return err
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case !hidden && !entry.IsDir() && definesProcess(entry.Name()):
-			u.definitions = append(u.definitions, found)
+		case !hidden && !entry.IsDir():
+			visit(found)
 		}
 		return nil
 	})
@@ -88,7 +101,7 @@ func (u *unit) readFile(name string) ([]byte, error) {
 
 // realPath returns the name of a file with no symbolic link in it.
 func (u *unit) realPath(name string) string {
-	if _, onDisk := u.fsys.(Disk); !onDisk {
+	if !onDisk(u.fsys) {
 		return name
 	}
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
@@ -100,6 +113,14 @@ func (u *unit) realPath(name string) string {
 	return name
 }
 
+func onDisk(fsys fs.FS) bool {
+	if used, ok := fsys.(usedFiles); ok {
+		fsys = used.FS
+	}
+	_, ok := fsys.(Disk)
+	return ok
+}
+
 // within reports whether a file lies in a folder, at any depth.
 func (u *unit) within(folder, name string) bool {
 	relative, err := filepath.Rel(u.realPath(folder), u.realPath(name))
@@ -108,6 +129,10 @@ func (u *unit) within(folder, name string) bool {
 
 // Beside returns the other files that define processes in the folder of a file.
 func Beside(fsys fs.FS, name string) []string {
+	fsys, name, err := Mount(fsys, name)
+	if err != nil {
+		return nil
+	}
 	entries, _ := fs.ReadDir(fsys, path.Dir(name)) // a folder that cannot be listed has none
 	var names []string
 	for _, entry := range entries {
