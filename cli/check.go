@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
 )
@@ -24,7 +26,14 @@ func newCheck() *cobra.Command {
 			if format != "text" && format != "json" {
 				return fmt.Errorf("unknown --format %q: choose text or json", format)
 			}
+			options, err := configured(cmd)
+			if wrong, ok := errors.AsType[config.Errors](err); ok {
+				return errors.Join(printFindings(cmd.OutOrStdout(), format, app.ConfigFindings(wrong), 0), exitCode(1))
+			} else if err != nil {
+				return err
+			}
 			definitions, findings := read(cmd, paths)
+			findings = append(findings, checkNames(options, definitions, findings)...)
 			if err := printFindings(cmd.OutOrStdout(), format, findings, len(definitions)); err != nil {
 				return err
 			}
@@ -35,6 +44,7 @@ func newCheck() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "text", "text or json")
+	addConfigFlag(cmd)
 	return cmd
 }
 

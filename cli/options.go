@@ -18,17 +18,25 @@ type engineFlags struct {
 }
 
 func (f *engineFlags) add(cmd *cobra.Command) {
+	addConfigFlag(cmd)
 	cmd.Flags().StringVar(&f.validate, "validate", "off", "check messages against their schemas: off, partners, requests or all")
 	cmd.Flags().DurationVar(&f.partnerTimeout, "partner-timeout", config.PartnerTimeout, "how long a partner may take to answer")
 }
 
 func (f *engineFlags) options(cmd *cobra.Command) (app.Options, error) {
-	o := embedded(cmd)
-	o.ValidatePartners = f.validate == "partners" || f.validate == "all"
-	o.ValidateRequests = f.validate == "requests" || f.validate == "all"
-	o.PartnerTimeout = f.partnerTimeout
+	o, err := configured(cmd)
+	if err != nil {
+		return o, err
+	}
+	flags := &o.Config.Flags
+	if cmd.Flags().Changed("validate") {
+		flags.Validate = f.validate
+	}
+	if cmd.Flags().Changed("partner-timeout") {
+		flags.Partners.Timeout = f.partnerTimeout
+	}
 	switch {
-	case f.validate != "off" && !o.ValidatePartners && !o.ValidateRequests:
+	case f.validate != "off" && !flags.ValidatesPartners() && !flags.ValidatesRequests():
 		return o, fmt.Errorf("unknown --validate %q: choose off, partners, requests or all", f.validate)
 	case f.partnerTimeout <= 0:
 		return o, errors.New("--partner-timeout must be above zero")

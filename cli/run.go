@@ -66,6 +66,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	options.Store, options.CallerTimeout, options.Events = memory.New(), forever, event.LevelInstance
+	// The store is how run sees an instance end.
+	options.NeedsOutcomes, options.Config.Flags.InMemory = true, new(false)
 	a := app.New(options)
 	if err = start(cmd, a, definitions, false); err == nil && isFlow {
 		err = f.runFlow(cmd, a, definitions)

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/sqlite"
@@ -50,10 +51,10 @@ func newServe() *cobra.Command {
 	}
 	f.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the address to listen on")
+	flags.StringVar(&f.listen, "listen", config.Listen, "the address to listen on")
 	flags.StringVar(&f.publicURL, "public-url", "", "the URL to give out in WSDL and endpoint references, behind a proxy")
-	flags.StringVar(&f.data, "data", "tutti-data", "the folder for the engine's state")
-	flags.StringVar(&f.store, "store", "sqlite", "sqlite, in the data folder, or memory")
+	flags.StringVar(&f.data, "data", config.Data, "the folder for the engine's state")
+	flags.StringVar(&f.store, "store", config.Store, "sqlite, in the data folder, or memory")
 	flags.BoolVar(&f.keepGoing, "keep-going", false, "serve what can be deployed, even if something cannot")
 	return cmd
 }
@@ -69,6 +70,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	definitions, findings := read(cmd, paths)
 	definitions, findings = withCompiledIn(cmd, definitions, findings)
+	findings = append(findings, checkNames(options, definitions, findings)...)
 	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
 		return err
 	}
@@ -100,7 +102,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 		for _, u := range a.URLs() {
 			options.Logger.Info("serving", "url", u)
 		}
-		options.Logger.Info("ready", "url", options.ListenURL, "store", f.store)
+		options.Logger.Info("ready", "url", options.ListenURL, "store", config.Redact(f.store))
 		err = serveUntilDone(cmd.Context(), server, listener)
 	}
 	// The engine goes first, as that releases the callers whom the server waits for.
@@ -118,7 +120,7 @@ func (f *serveFlags) openStore(ctx context.Context) (store.Store, error) {
 	case "sqlite":
 		return sqlite.Open(ctx, f.data)
 	}
-	return nil, fmt.Errorf("unknown --store %q: choose sqlite or memory", f.store)
+	return nil, fmt.Errorf("unknown --store %q: choose sqlite or memory", config.Redact(f.store))
 }
 
 // listenURL returns a URL at which this machine reaches the listener.

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/engine"
@@ -35,12 +36,15 @@ type Options struct {
 	// ListenURL is where the App's handler is reached, and PublicURL, if set,
 	// where others reach it, as through a proxy.
 	ListenURL, PublicURL string
-	// ValidateRequests and ValidatePartners check incoming requests, and the
-	// answers of partners, against their schemas.
-	ValidateRequests, ValidatePartners bool
-	// PartnerTimeout and CallerTimeout are zero for the defaults.
-	PartnerTimeout, CallerTimeout time.Duration
-	Events                        event.Level
+	// Config is nil for the defaults. Its Server section is for whoever opens the
+	// store and the socket.
+	Config *config.Config
+	// CallerTimeout, unless zero, replaces that of Config.
+	CallerTimeout time.Duration
+	// Events is the level of processes for which Config has none.
+	Events event.Level
+	// NeedsOutcomes keeps the events of instances where Config turns them off.
+	NeedsOutcomes bool
 	// Languages must be those with which the definitions were read.
 	Languages deploy.Options
 	Embedding
@@ -64,14 +68,15 @@ type App struct {
 // New returns an App with nothing deployed. It must be closed.
 func New(o Options) *App {
 	o.Logger = cmp.Or(o.Logger, slog.Default())
-	o.PublicURL = strings.TrimSuffix(o.PublicURL, "/")
+	o.Config = cmp.Or(o.Config, &config.Config{})
+	o.PublicURL = strings.TrimSuffix(cmp.Or(o.PublicURL, o.Config.PublicURL), "/")
 	o.ListenURL = cmp.Or(o.ListenURL, "http://localhost")
-	a := &App{options: o, client: soap.NewClient(soap.ClientOptions{Validate: o.ValidatePartners, Transport: o.Transport})}
+	a := &App{options: o, client: soap.NewClient(soap.ClientOptions{Validate: o.Config.Process("", "").ValidatesPartners(), Transport: o.Transport})}
 	a.directory.Store(&directory{})
 	a.flows = rest.NewHandler(a, o.Logger)
-	a.engine = engine.New(engine.Options{
-		Store: o.Store, Logger: o.Logger, CallerTimeout: o.CallerTimeout, Rebuild: a.rebuild, Local: a.local,
-	})
+	a.engine = engine.New(a.withLimits(engine.Options{
+		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Local: a.local,
+	}))
 	return a
 }
 

@@ -34,7 +34,7 @@ func (a *App) publish(d *directory) {
 			endpoints = append(endpoints, soap.Endpoint{Port: s.port, Handler: a.soapHandler(path, services)})
 		}
 		d.handlers[path] = soap.NewServer(endpoints, soap.ServerOptions{
-			Validate: a.options.ValidateRequests, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
+			Validate: a.settings(services[0].process).ValidatesRequests(), PublicURL: a.options.PublicURL, Logger: a.options.Logger,
 		})
 	}
 	a.directory.Store(d)

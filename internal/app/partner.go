@@ -16,9 +16,10 @@ import (
 func (a *App) process(w *wiring, d *directory) *engine.Process {
 	p := &engine.Process{
 		Program: w.Program, Hash: w.Hash, Archive: w.Archive,
-		Level: a.options.Events, PartnerTimeout: a.options.PartnerTimeout,
 		Addresses: make([]string, len(w.ports)), Bindings: make([]engine.Binding, len(w.ports)),
 	}
+	settings := a.settings(w.Program.Name)
+	a.configure(p, settings)
 	for i, role := range w.Program.Ports {
 		port := w.ports[i]
 		if role.Served {

@@ -1,10 +1,13 @@
-// Package config holds every default and limit of the engine in one place.
-//
-// It imports nothing of ours, so that any layer may read it, and it keeps no
-// state.
 package config
 
 import "time"
+
+// Where the engine listens and keeps its state.
+const (
+	Listen = "127.0.0.1:8080"
+	Data   = "tutti-data"
+	Store  = "sqlite"
+)
 
 // How long things wait and are kept.
 const (

@@ -1,19 +1,13 @@
 package diag
 
 import (
-	"fmt"
 	"iter"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/tutti/tutti/internal/spell"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
-const (
-	maxCompared   = 200_000 // by one Reporter, which then suggests no more
-	maxNameLength = 100     // in bytes
-)
+const maxCompared = 200_000 // by one Reporter, which then suggests no more
 
 // Suggest returns ` (did you mean "order"?)` if one of the candidates is close
 // to a name that was not found, and else "".
@@ -22,12 +16,7 @@ func (r *Reporter) Suggest(name string, candidates iter.Seq[string]) string {
 }
 
 // DidYouMean returns the words that offer a name, or "" for an empty one.
-func DidYouMean(name string) string {
-	if name == "" {
-		return ""
-	}
-	return fmt.Sprintf(" (did you mean %q?)", name)
-}
+func DidYouMean(name string) string { return spell.DidYouMean(name) }
 
 // SuggestPrefix is Suggest among the prefixes of a scope.
 func (r *Reporter) SuggestPrefix(prefix string, scope *tree.Scope) string {
@@ -43,39 +32,15 @@ func (r *Reporter) SuggestPrefix(prefix string, scope *tree.Scope) string {
 // Nearest returns the candidate that name is most likely a slip for, or "".
 // Letter case costs nothing. The order of the candidates makes no difference.
 func (r *Reporter) Nearest(name string, candidates iter.Seq[string]) string {
-	if len(name) > maxNameLength || r.compared > maxCompared {
+	best := spell.Nearest(name, func(yield func(string) bool) {
+		for c := range candidates {
+			if r.compared++; r.compared > maxCompared || !yield(c) {
+				return
+			}
+		}
+	})
+	if r.compared > maxCompared {
 		return ""
 	}
-	lower := strings.ToLower(name)
-	best, limit := "", min((len(name)+1)/3, 3)
-	for c := range candidates {
-		if r.compared++; r.compared > maxCompared {
-			return ""
-		}
-		if c == name || c == "" || max(len(c)-len(name), len(name)-len(c)) > limit {
-			continue
-		}
-		d := distance(lower, strings.ToLower(c))
-		if d < limit || d == limit && (best == "" || c < best) {
-			best, limit = c, d
-		}
-	}
 	return best
-}
-
-// distance counts the edits between two names. Swapping two neighbouring
-// letters, the commonest slip, is one edit.
-func distance(a, b string) int {
-	d := levenshtein.ComputeDistance(a, b)
-	if d != 2 || len(a) != len(b) {
-		return d
-	}
-	i := 0
-	for a[i] == b[i] {
-		i++
-	}
-	if i+1 < len(a) && a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
-		return 1
-	}
-	return d
 }

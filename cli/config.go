@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/deploy"
+	"github.com/tutti/tutti/internal/diag"
+)
+
+func addConfigFlag(cmd *cobra.Command) {
+	cmd.Flags().String("config", "", "a configuration `FILE`, such as tutti.yaml; flags win over it")
+}
+
+// configured returns the options of [Main] with the file of --config on top. From
+// then on, so does [embedded]. Config is not nil.
+func configured(cmd *cobra.Command) (app.Options, error) {
+	o := embedded(cmd)
+	c := cmp.Or(o.Config, &config.Config{})
+	if flag := cmd.Flags().Lookup("config"); flag.Changed {
+		var err error
+		if c, err = config.Load(flag.Value.String()); err != nil {
+			return o, err
+		}
+	}
+	o.Configure(c)
+	cmd.SetContext(context.WithValue(cmd.Context(), embeddedKey{}, o))
+	if cmd.Name() != "serve" {
+		return o, nil
+	}
+	return o, fillFlags(cmd, map[string]string{
+		"listen": c.Listen, "public-url": c.PublicURL, "data": string(c.Data), "store": c.Store.Reveal(),
+	})
+}
+
+// fillFlags gives the flags that are not on the command line their values from
+// the configuration, where it has one.
+func fillFlags(cmd *cobra.Command, values map[string]string) error {
+	for name, value := range values {
+		if value == "" || cmd.Flags().Changed(name) {
+			continue
+		}
+		if err := cmd.Flags().Set(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkNames reports the names in the configuration that match nothing, unless
+// they may be those of processes that did not compile.
+func checkNames(o app.Options, definitions []*deploy.Definition, findings diag.List) diag.List {
+	if findings.HasErrors() {
+		return nil
+	}
+	return app.CheckNames(o.Config, definitions)
+}

@@ -1,0 +1,90 @@
+package app
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/deploy"
+	"github.com/tutti/tutti/internal/diag"
+	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/flow"
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+// CodeConfig is the code of a finding about the configuration file.
+const CodeConfig = "configuration"
+
+// Configure sets o.Config, and what follows from it for reading definitions.
+func (o *Options) Configure(c *config.Config) {
+	o.Config = c
+	if len(c.Flows.Aliases) > 0 {
+		table := cmp.Or(o.Languages.Flows, flow.NewTable())
+		aliases := table.Aliases()
+		maps.Copy(aliases, c.Flows.Aliases)
+		o.Languages.Flows = table.WithAliases(aliases)
+	}
+}
+
+// Config returns the configuration, which must not be changed.
+func (a *App) Config() *config.Config { return a.options.Config }
+
+func (a *App) settings(process tree.Name) config.Process {
+	return a.options.Config.Process(process.Space, process.Local)
+}
+
+// CheckNames reports the processes and partner links that c names, and that are
+// none of the definitions'.
+func CheckNames(c *config.Config, definitions []*deploy.Definition) diag.List {
+	deployed := make([]config.Deployed, len(definitions))
+	for i, d := range definitions {
+		deployed[i] = config.Deployed{Namespace: d.Program.Name.Space, Name: d.Program.Name.Local}
+		for _, role := range d.Program.Ports {
+			if !role.Served {
+				deployed[i].Links = append(deployed[i].Links, role.Link)
+			}
+		}
+	}
+	return ConfigFindings(c.CheckNames(deployed))
+}
+
+// ConfigFindings returns the errors of a configuration as findings.
+func ConfigFindings(errs config.Errors) diag.List {
+	var findings diag.List
+	for _, e := range errs {
+		findings = append(findings, diag.Diagnostic{
+			File: e.File, Line: e.Line, Column: e.Column, Severity: diag.Error, Code: CodeConfig, Message: e.Message,
+		})
+	}
+	return findings
+}
+
+// withLimits returns o with the configured limits.
+func (a *App) withLimits(o engine.Options) engine.Options {
+	l, keep := a.options.Config.Limits, a.options.Config.Retention
+	o.CallerTimeout = cmp.Or(a.options.CallerTimeout, l.CallerWait)
+	o.InboxTTL, o.DuplicateTTL = keep.Inbox, keep.Duplicates
+	o.MaxPending, o.MaxInbox = l.PendingMessages, l.InboxSize
+	o.MaxQueuedCalls, o.PartnerConcurrency = l.QueuedCalls, l.PartnerConcurrency
+	o.MaxWidth, o.MaxWork = l.ForEachWidth, l.ExpressionWork
+	o.MaxValueSize, o.MaxValueDepth = int(l.VariableSize), l.VariableDepth
+	return o
+}
+
+// configure gives a process its settings, but for those of its partner links.
+func (a *App) configure(p *engine.Process, s config.Process) {
+	p.InMemory, p.PartnerTimeout = s.IsInMemory(), s.Partners.Timeout
+	if p.Level.UnmarshalText([]byte(s.Events.Level)) != nil { // none is set
+		p.Level = a.options.Events
+	}
+	if a.options.NeedsOutcomes {
+		p.Level = max(p.Level, event.LevelInstance)
+	}
+	for _, variable := range s.Events.Mask {
+		if p.Masked == nil {
+			p.Masked = map[string]bool{}
+		}
+		p.Masked[variable] = true
+	}
+}
