@@ -19,6 +19,7 @@ type backend struct {
 	log     *slog.Logger
 
 	timers, inbox alarm
+	events        bell
 
 	writes  chan *write
 	stopped chan struct{}
@@ -155,6 +156,9 @@ func (b *backend) settle(c *store.Change, o store.Outcome) error {
 func (b *backend) alert(c *store.Change, o store.Outcome) {
 	if c.Step != nil && !c.Step.New.Wake.IsZero() {
 		b.timers.ringBy(c.Step.New.Wake)
+	}
+	if c.Step != nil && c.Step.Events != nil {
+		b.events.ring()
 	}
 	if o.Ready {
 		b.inbox.ring()

@@ -29,6 +29,8 @@ type Engine struct {
 	lanes    lanes
 	table    table
 
+	dispatcher dispatcher
+
 	pending atomic.Int64 // incoming messages that are not yet committed
 	// cores is held to continue an instance that has spent its budget, so that
 	// endless loops, however many, leave other goroutines their share.
@@ -59,6 +61,7 @@ func New(o Options) *Engine {
 	e.ids.store = e.backends[0].store
 	e.catalog.init()
 	e.callers.init()
+	e.dispatcher.init()
 	e.lanes.init(o.PartnerConcurrency, e.attempt)
 	e.table.init(o.CacheInstances, func(b *backend, id store.ID) { e.send(b, id, mail{}) })
 	return e
@@ -69,6 +72,9 @@ func New(o Options) *Engine {
 // after the first Deploys and before Deliver. Its cost does not grow with the
 // number of instances.
 func (e *Engine) Start(ctx context.Context) error {
+	if err := e.placeListeners(ctx); err != nil {
+		return fmt.Errorf("starting the engine: %w", err)
+	}
 	for _, b := range e.backends {
 		if err := e.rebuildLive(ctx, b); err != nil {
 			return fmt.Errorf("starting the engine: %w", err)
@@ -85,12 +91,14 @@ func (e *Engine) Start(ctx context.Context) error {
 		e.spawn(func() { e.resendCalls(b) })
 		e.spawn(func() { e.purgeReceipts(b) })
 	}
+	e.dispatcher.start()
 	return nil
 }
 
 // Close refuses new work, finishes the steps under way, and releases callers
 // who still await a reply. Calls that are out are cancelled, and the next engine
-// on the store sends them again. Once it has returned nil, the store may be closed.
+// on the store sends them again. Listeners get a moment to catch up. Once it has
+// returned nil, the store may be closed.
 func (e *Engine) Close(ctx context.Context) error {
 	e.closeOnce.Do(func() {
 		e.gate.Lock()
@@ -106,8 +114,10 @@ func (e *Engine) Close(ctx context.Context) error {
 	})
 	select {
 	case <-e.closed:
+		e.dispatcher.stop(ctx)
 		return nil
 	case <-ctx.Done():
+		e.dispatcher.abort()
 		return fmt.Errorf("closing the engine: %w", ctx.Err())
 	}
 }

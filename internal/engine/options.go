@@ -27,6 +27,8 @@ type Options struct {
 	Local func(address string, call vm.Call) []*vm.Route
 	// Name is the engine's id in events.
 	Name string
+	// Listeners are fed from Start until Close.
+	Listeners []Listener
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 

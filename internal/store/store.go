@@ -53,6 +53,7 @@ type Store interface {
 	Instances
 	Inbox
 	Journal
+	Bookmarks
 	Listings
 
 	Close() error
@@ -116,5 +117,7 @@ type Journal interface {
 	Events(ctx context.Context, id ID) ([]Batch, error)
 	// Feed returns the batches that follow a cursor, in order of commit, and the
 	// cursor that follows them. No batch ever appears before a cursor given out.
+	// It stops at limit batches, or after the one that takes their data to
+	// config.EventBytes.
 	Feed(ctx context.Context, after Cursor, limit int) ([]Batch, Cursor, error)
 }

@@ -18,6 +18,8 @@ type journal struct {
 	dropped uint64
 	entries []entry
 	bytes   int
+
+	bookmarks []store.Bookmark
 }
 
 type entry struct {
@@ -62,26 +64,45 @@ func (s *Store) Events(_ context.Context, id store.ID) ([]store.Batch, error) {
 	return batches, nil
 }
 
-// Feed implements [store.Journal]. A cursor of another memory store stands for
-// the beginning.
+// Feed implements [store.Journal].
 func (s *Store) Feed(_ context.Context, after store.Cursor, limit int) ([]store.Batch, store.Cursor, error) {
+	batches, next, _, err := s.FeedCounting(after, limit)
+	return batches, next, err
+}
+
+// FeedCounting is Feed, and also counts the batches that followed the cursor but
+// were dropped.
+func (s *Store) FeedCounting(after store.Cursor, limit int) (batches []store.Batch, next store.Cursor, dropped uint64, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	j := &s.journal
-	read := j.dropped
-	if after != "" {
-		name, number, _ := strings.Cut(string(after), ".")
-		n, err := strconv.ParseUint(number, 10, 64)
-		if err != nil {
-			return nil, after, fmt.Errorf("%q is not a cursor", after)
-		}
-		if name == j.name {
-			read = max(read, n)
-		}
+	passed, err := j.passed(after)
+	if err != nil {
+		return nil, after, 0, err
 	}
-	var batches []store.Batch
-	for ; read-j.dropped < uint64(len(j.entries)) && len(batches) < limit; read++ {
+	read := max(passed, j.dropped)
+	dropped = read - passed
+	for bytes := 0; read-j.dropped < uint64(len(j.entries)) && len(batches) < limit && bytes < config.EventBytes; read++ {
 		batches = append(batches, j.entries[read-j.dropped].Batch)
+		bytes += len(batches[len(batches)-1].Data)
 	}
-	return batches, store.Cursor(j.name + "." + strconv.FormatUint(read, 10)), nil
+	return batches, j.cursor(read), dropped, nil
+}
+
+func (j *journal) cursor(passed uint64) store.Cursor {
+	return store.Cursor(j.name + "." + strconv.FormatUint(passed, 10))
+}
+
+// passed counts the batches before a cursor. One of another memory store stands
+// for the beginning.
+func (j *journal) passed(c store.Cursor) (uint64, error) {
+	name, number, _ := strings.Cut(string(c), ".")
+	n, err := strconv.ParseUint(number, 10, 64)
+	switch {
+	case err != nil && c != "":
+		return 0, fmt.Errorf("%q is not a cursor", c)
+	case name != j.name:
+		return 0, nil
+	}
+	return n, nil
 }

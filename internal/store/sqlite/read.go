@@ -4,10 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"fmt"
+	"math"
 	"strconv"
 	"time"
 
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/vm"
 )
@@ -116,11 +117,14 @@ func (s *Store) Calling(ctx context.Context, after store.ID, limit int) ([]store
 const batchQuery = `SELECT e.id, instance, token, deployment, batch FROM events e CROSS JOIN instances i ON i.id = instance `
 
 // batches also returns the id of the last.
-func (s *session) batches(query string, args ...any) (batches []store.Batch, last int64) {
+func (s *session) batches(maxBytes int, query string, args ...any) (batches []store.Batch, last int64) {
 	for scan := range s.rows(query, args...) {
 		var b store.Batch
 		scan(&last, &b.Instance, &b.Token, &b.Deployment, &b.Data)
 		batches = append(batches, b)
+		if maxBytes -= len(b.Data); maxBytes <= 0 {
+			break
+		}
 	}
 	return batches, last
 }
@@ -128,21 +132,18 @@ func (s *session) batches(query string, args ...any) (batches []store.Batch, las
 // Events implements [store.Journal].
 func (s *Store) Events(ctx context.Context, id store.ID) ([]store.Batch, error) {
 	r := s.reader(ctx)
-	batches, _ := r.batches(batchQuery+`WHERE instance = ? ORDER BY e.id`, id)
+	batches, _ := r.batches(math.MaxInt, batchQuery+`WHERE instance = ? ORDER BY e.id`, id)
 	return batches, r.err
 }
 
 // Feed implements [store.Journal]. Writers take turns, so ids are in order of commit.
 func (s *Store) Feed(ctx context.Context, after store.Cursor, limit int) ([]store.Batch, store.Cursor, error) {
-	var from int64
-	if after != "" {
-		var err error
-		if from, err = strconv.ParseInt(string(after), 10, 64); err != nil {
-			return nil, after, fmt.Errorf("%q is not a cursor", after)
-		}
+	from, err := eventID(after)
+	if err != nil {
+		return nil, after, err
 	}
 	r := s.reader(ctx)
-	batches, last := r.batches(batchQuery+`WHERE e.id > ? ORDER BY e.id LIMIT ?`, from, limit)
+	batches, last := r.batches(config.EventBytes, batchQuery+`WHERE e.id > ? ORDER BY e.id LIMIT ?`, from, limit)
 	if r.err != nil || len(batches) == 0 {
 		return nil, after, r.err
 	}

@@ -25,6 +25,8 @@ func Run(t *testing.T, open func(t *testing.T) (a, b store.Store)) {
 		"Due":                      testDue,
 		"Calling":                  testCalling,
 		"Events":                   testEvents,
+		"Bookmarks":                testBookmarks,
+		"FeedStopsAtItsSize":       testFeedStopsAtItsSize,
 		"Lookup":                   testLookup,
 		"Find":                     testFind,
 		"Claims":                   testClaims,

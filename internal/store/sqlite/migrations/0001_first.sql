@@ -121,3 +121,9 @@ CREATE TABLE events (
     batch    BLOB NOT NULL
 ) STRICT;
 CREATE INDEX events_by_instance ON events (instance);
+
+-- How far each listener has got.
+CREATE TABLE bookmarks (
+    name   TEXT PRIMARY KEY,
+    cursor TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
