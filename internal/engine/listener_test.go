@@ -16,6 +16,7 @@ import (
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/vm"
 )
 
 // A recorder is a listener that keeps what it takes.
@@ -68,8 +69,10 @@ func failsWhile(down *atomic.Bool) func(context.Context) error {
 // echoes makes 13 events at level variables.
 var echoes = asked + says("'pong'") + answers
 
+// runWithVariables leaves out the template's initial values, which are events too.
 func (r *rig) runWithVariables(body string) {
 	r.Helper()
+	r.template = strings.NewReplacer("<from>''</from>", "", "<from>true()</from>", "").Replace(processTemplate)
 	r.adjust = func(p *engine.Process) { p.Level = event.LevelVariables }
 	r.run(body)
 }
@@ -129,8 +132,8 @@ func TestE2OneEventForAnAssign(t *testing.T) {
 			<assign><copy><from>2</from><to variable="x"/></copy><copy><from>3</from><to variable="x"/></copy></assign></scope>`)
 		r.send("open", "k", "")
 		changes := ofTypes(l.got(), event.VariableChanged)
-		equal(r, "changes", story(changes), "VARIABLE-CHANGED receive Input; VARIABLE-CHANGED assign Old New")
-		equal(r, "values", fmt.Sprint(changes[1].Variables), "map[New:[{Number 3 1 x 3 false}] Old:[{Number 3 1 x 1 false}]]")
+		equal(r, "changes", story(changes), "VARIABLE-CHANGED receive Input; VARIABLE-CHANGED scope New; VARIABLE-CHANGED assign Old New")
+		equal(r, "values", fmt.Sprint(changes[2].Variables), "map[New:[{Number 3 1 x 3 false}] Old:[{Number 3 1 x 1 false}]]")
 	})
 }
 
@@ -180,6 +183,27 @@ func TestE5AFaultTerminatesItsSibling(t *testing.T) {
 		equal(r, "faults", story(ofTypes(events, event.ActivityFaulted)[:1]), "ACTIVITY-FAULTED throw")
 		equal(r, "terminations", story(ofTypes(events, event.ActivityTerminated)), "ACTIVITY-TERMINATED wait")
 		equal(r, "the instance", story(ofTypes(events, "BP-*")), "BP-START; BP-FAULTED")
+	})
+}
+
+func TestE6SuspendingTwiceIsOneEvent(t *testing.T) {
+	everywhere(t, func(r *rig) {
+		l := r.listen("l", nil)
+		r.run(opens + waits(10*time.Second))
+		began := time.Now()
+		r.send("open", "k", "")
+		for _, step := range []struct {
+			at    time.Duration
+			input vm.Input
+		}{{2 * time.Second, vm.Suspend{}}, {3 * time.Second, vm.Suspend{}}, {20 * time.Second, vm.Resume{}}} {
+			pass(time.Until(began.Add(step.at)))
+			_, err := r.Operate(r.Context(), r.instances()[0], step.input)
+			r.check(err)
+		}
+		events := l.got()
+		equal(r, "the instance", story(ofTypes(events, "BP-*")), "BP-START; BP-SUSPEND; BP-RESUME; BP-COMPLETE")
+		wait := ofTypes(events, event.ActivityEnded)[1]
+		equal(r, "what ended when", fmt.Sprint(wait.ActivityKind, " ", wait.Time.Sub(began)), "wait 20s")
 	})
 }
 

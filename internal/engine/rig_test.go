@@ -98,6 +98,7 @@ type rig struct {
 	partner engine.BindingFunc
 	// adjust, unless nil, is given each process before it is deployed.
 	adjust    func(*engine.Process)
+	template  string
 	processes map[string]*engine.Process
 }
 
@@ -161,7 +162,7 @@ const (
 )
 
 func newRig(tb testing.TB, kind string) *rig {
-	r := &rig{TB: tb, processes: map[string]*engine.Process{}}
+	r := &rig{TB: tb, template: processTemplate, processes: map[string]*engine.Process{}}
 	r.partner = func(_ context.Context, c vm.Call, _ string) (*value.Message, error) { return c.Message, nil }
 	r.options = engine.Options{Name: "test", Logger: slog.New(slog.DiscardHandler), Rebuild: r.rebuild, Local: r.local}
 	switch kind {
@@ -215,7 +216,7 @@ func (r *rig) define(name, body string) *engine.Process {
 	r.Helper()
 	wsdl, err := os.ReadFile("testdata/test.wsdl")
 	r.check(err)
-	files := fstest.MapFS{"test.wsdl": {Data: wsdl}, "p.bpel": {Data: fmt.Appendf(nil, processTemplate, name, body)}}
+	files := fstest.MapFS{"test.wsdl": {Data: wsdl}, "p.bpel": {Data: fmt.Appendf(nil, r.template, name, body)}}
 	definitions, findings := deploy.Read(files, "p.bpel")
 	if len(definitions) != 1 {
 		r.Fatalf("%v", findings)
