@@ -129,6 +129,7 @@ func (e *Engine) attempt(c *call) {
 	switch {
 	case !c.begin(stop):
 		stop()
+	case e.options.Simulation != nil && e.options.Simulation.intercept(c, timeout, finish):
 	case c.routes != nil:
 		e.callLocal(ctx, c, finish)
 	default:

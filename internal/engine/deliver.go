@@ -56,6 +56,9 @@ func (e *Engine) open(in Inbound) (family, *message, error) {
 }
 
 func (e *Engine) await(ctx context.Context, replies <-chan reply) (reply, error) {
+	if s := e.options.Simulation; s != nil {
+		s.pause(func() bool { return len(replies) > 0 || ctx.Err() != nil })
+	}
 	if len(replies) > 0 {
 		return <-replies, nil
 	}

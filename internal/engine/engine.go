@@ -64,6 +64,9 @@ func New(o Options) *Engine {
 	e.dispatcher.init()
 	e.lanes.init(o.PartnerConcurrency, e.attempt)
 	e.table.init(o.CacheInstances, func(b *backend, id store.ID) { e.send(b, id, mail{}) })
+	if o.Simulation != nil {
+		o.Simulation.attach(e)
+	}
 	return e
 }
 
@@ -79,6 +82,9 @@ func (e *Engine) Start(ctx context.Context) error {
 		if err := e.rebuildLive(ctx, b); err != nil {
 			return fmt.Errorf("starting the engine: %w", err)
 		}
+	}
+	if e.options.Simulation != nil {
+		return nil // It does the work of the sweeps.
 	}
 	for _, b := range e.backends {
 		e.spawn(func() {

@@ -64,8 +64,8 @@ func rowOf(public string) (store.ID, bool) {
 // reorder the inbox.
 type arrivalClock struct{ last atomic.Int64 }
 
-func (c *arrivalClock) now() time.Time {
-	now := time.Now().UnixMicro()
+func (c *arrivalClock) at(t time.Time) time.Time {
+	now := t.UnixMicro()
 	for {
 		last := c.last.Load()
 		if now <= last || c.last.CompareAndSwap(last, now) {

@@ -215,7 +215,7 @@ func (e *Engine) send(b *backend, id store.ID, m mail) bool {
 		return false
 	}
 	if in := e.table.put(b, id, m); in != nil {
-		go e.run(in)
+		e.runAside(in)
 	} else {
 		e.leave()
 	}
@@ -229,7 +229,7 @@ func (e *Engine) perform(b *backend, id store.ID, j job) result {
 	j.done = func(r result) { results <- r }
 	if in := e.table.put(b, id, mail{jobs: []job{j}}); in != nil && e.takeTurn(in) {
 		e.work.Add(1)
-		go e.run(in)
+		e.runAside(in)
 	}
 	return <-results
 }

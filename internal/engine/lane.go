@@ -11,6 +11,8 @@ type lanes struct {
 	width  int
 	send   func(*call)
 	queued atomic.Int64
+	// simulation, unless nil, takes the calls and makes them one at a time.
+	simulation *Simulation
 
 	mu        sync.Mutex
 	byPartner map[partner]*lane
@@ -33,6 +35,10 @@ func (ls *lanes) init(width int, send func(*call)) {
 }
 
 func (ls *lanes) add(c *call) {
+	if ls.simulation != nil {
+		ls.simulation.queue(c)
+		return
+	}
 	p := partner{address: c.deployment.address(c.Call)}
 	if p.address == "" {
 		p.deployment, p.port = c.deployment, c.Port.Index

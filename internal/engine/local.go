@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
@@ -35,7 +34,7 @@ func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
 	if f.versions[0].backend.durable {
 		// The receipt must outlast any outage. It is not deleted with the answer,
 		// as another attempt at the call could be under way even then.
-		m.receipt = &store.Receipt{Key: c.key(), Expires: time.Now().Add(config.Retention)}
+		m.receipt = &store.Receipt{Key: c.key(), Expires: e.now().Add(config.Retention)}
 	}
 	wantsReply := c.Operation.Output != nil
 	if err = e.persist(ctx, func() error { return e.stamp(m, wantsReply) }); err == nil {

@@ -92,7 +92,7 @@ func (e *Engine) stamp(m *message, wantsReply bool) error {
 	if err != nil {
 		return e.backends[0].failed("reserve ids", err)
 	}
-	m.ID, m.Arrived = id, e.arrivals.now()
+	m.ID, m.Arrived = id, e.arrivals.at(e.now())
 	m.Expires = m.Arrived.Add(e.options.InboxTTL)
 	switch {
 	case !wantsReply:

@@ -31,6 +31,8 @@ type Options struct {
 	Listeners []Listener
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
+	// Simulation is nil to run in real time.
+	Simulation *Simulation
 
 	CallerTimeout, InboxTTL, DuplicateTTL, Poll time.Duration
 

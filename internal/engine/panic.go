@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/value"
@@ -33,12 +32,12 @@ func (t *turn) park(p *panicError) error {
 	t.effects, t.step, t.change = vm.Effects{}, store.Step{}, store.Change{}
 	switch {
 	case slices.ContainsFunc(t.jobs, job.terminates):
-		t.write(time.Now(), vm.Terminated)
+		t.write(t.now(), vm.Terminated)
 	case in.backend.durable && in.row.Version != 0:
-		row := t.write(time.Now(), in.row.Status)
+		row := t.write(t.now(), in.row.Status)
 		row.Stuck, row.Parked = true, in.row.Parked
 	default:
-		row := t.write(time.Now(), vm.Faulted)
+		row := t.write(t.now(), vm.Faulted)
 		row.Fault = tree.Name{Space: value.Namespace, Local: "internalError"}.String()
 	}
 	t.step.New.Reason = p.reason

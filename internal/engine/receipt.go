@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
@@ -27,7 +26,7 @@ func (e *Engine) newReceipt(f family, in Inbound) *store.Receipt {
 	return &store.Receipt{
 		Key:     base64.RawURLEncoding.EncodeToString(sum[:18]),
 		Digest:  digest(in.Message),
-		Expires: time.Now().Add(e.options.DuplicateTTL),
+		Expires: e.now().Add(e.options.DuplicateTTL),
 	}
 }
 
@@ -91,7 +90,7 @@ func keepReplies(c *store.Change, replies []vm.Reply) {
 func (e *Engine) purgeReceipts(b *backend) {
 	for e.sleep(config.Poll) {
 		for more := true; more && e.ctx.Err() == nil; {
-			n, err := b.store.Purge(context.Background(), time.Now(), config.SweepBatch)
+			n, err := b.store.Purge(context.Background(), e.now(), config.SweepBatch)
 			if err != nil {
 				_ = b.failed("purge receipts", err) // The next pass tries again.
 			}

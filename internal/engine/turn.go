@@ -84,6 +84,9 @@ func (t *turn) advance() error {
 			return err
 		}
 		t.answer()
+		if s := t.options.Simulation; s != nil {
+			s.observe(in, t.effects.Events)
+		}
 	}
 	t.dispatch(in, t.answers, &t.effects)
 	if in.row.Status.Ended() {
@@ -154,7 +157,7 @@ func (t *turn) apply() (err error) {
 	}
 	inputs, offers := t.inputs()
 	env := vm.Env{
-		Now: time.Now(), Instance: in.name, Budget: o.StepBudget, Level: d.Level, Masked: d.Masked, Addresses: d.Addresses,
+		Now: t.now(), Instance: in.name, Budget: o.StepBudget, Level: d.Level, Masked: d.Masked, Addresses: d.Addresses,
 		MaxWidth: o.MaxWidth, MaxValueSize: o.MaxValueSize, MaxValueDepth: o.MaxValueDepth, MaxWork: o.MaxWork,
 	}
 	if in.row.Stuck {

@@ -1,0 +1,28 @@
+package engine
+
+import "time"
+
+// now is the time as processes see it.
+func (e *Engine) now() time.Time {
+	if s := e.options.Simulation; s != nil {
+		return s.Now()
+	}
+	return time.Now()
+}
+
+// after is [time.AfterFunc] on the clock that processes see.
+func (e *Engine) after(d time.Duration, f func()) (stop func() bool) {
+	if s := e.options.Simulation; s != nil {
+		return s.after(d, f)
+	}
+	return time.AfterFunc(d, f).Stop
+}
+
+// runAside takes an instance's turns in another goroutine.
+func (e *Engine) runAside(in *instance) {
+	if s := e.options.Simulation; s != nil {
+		s.Go(func() { e.run(in) })
+		return
+	}
+	go e.run(in)
+}
