@@ -23,6 +23,11 @@ type Call struct {
 	// Address is the one that the process assigned, or "" for the port's own.
 	Address string
 	Message *value.Message
+	// Host is the one that its execution was placed on, or "" for this one. The
+	// machine sets it. See [StandIn].
+	Host string
+	// Moved says that a host may have sent it already, before it came home.
+	Moved bool
 }
 
 type pendingCall struct {
@@ -36,7 +41,7 @@ type pendingCall struct {
 // one-way operation too. The machine sets the ID.
 func (x *Execution) Call(c Call) {
 	w := x.await(&wait{kind: callWait, call: &pendingCall{Call: c}})
-	w.call.ID = w.serial
+	w.call.ID, w.call.Host = w.serial, x.host
 	x.state.send(w.call)
 }
 

@@ -13,6 +13,8 @@
 //	timer.go      alarms
 //	call.go       calls to partners
 //	listen.go     incoming messages, their keys and their open requests
+//	place.go      the host that an execution is on
+//	ship.go       executions that run wholly on their hosts
 //
 // [State.Step] takes inputs, runs until every execution waits or the budget is
 // spent, and returns [Effects]. The caller commits those with [State.Save], and

@@ -31,7 +31,8 @@ const (
 	activitySkipped
 	variableChanged
 	linkResolved
-	noted // any other event, with its type spelt out
+	noted  // any other event, with its type spelt out
+	nested // a whole batch from another host
 )
 
 // eventLog builds a step's batch.

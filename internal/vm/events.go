@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -17,16 +18,28 @@ func (p *Program) Events(instance string, batch []byte) ([]event.Event, error) {
 	if len(batch) == 0 {
 		return nil, nil
 	}
+	return p.appendEvents(nil, instance, batch, 0)
+}
+
+// appendEvents numbers the events from first or, if that is 0, as the batch says.
+func (p *Program) appendEvents(events []event.Event, instance string, batch []byte, first uint64) ([]event.Event, error) {
 	r := reader{program: p, Decoder: tree.Decoder{Reader: pack.NewReader(batch)}}
 	if v := r.Uint(); v != batchFormat {
 		return nil, fmt.Errorf("events of instance %s have format %d; this release reads %d", instance, v, batchFormat)
 	}
 	common := event.Event{Process: p.Name.String(), Instance: instance, Seq: r.Uint(), Time: time.UnixMicro(r.Int()).UTC()}
-	var events []event.Event
-	for ; r.Err() == nil && r.More(); common.Seq++ {
-		e := common
+	first, before := cmp.Or(first, common.Seq), len(events)
+	for r.Err() == nil && r.More() {
+		e, code := common, r.Uint()
+		e.Seq = first + uint64(len(events)-before)
+		if code == uint64(nested) {
+			var err error
+			events, err = p.appendEvents(events, instance, r.Bytes(), e.Seq)
+			r.Fail(err)
+			continue
+		}
 		e.ID = instance + "-" + strconv.FormatUint(e.Seq, 10)
-		r.event(&e)
+		r.event(&e, code)
 		events = append(events, e)
 	}
 	if err := r.Err(); err != nil {
@@ -35,7 +48,7 @@ func (p *Program) Events(instance string, batch []byte) ([]event.Event, error) {
 	return events, nil
 }
 
-func (r *reader) event(e *event.Event) {
+func (r *reader) event(e *event.Event, stored uint64) {
 	types := [...]event.Type{
 		instanceStarted: event.Started, instanceCompleted: event.Completed, instanceFaulted: event.Faulted,
 		instanceTerminated: event.Terminated, instanceSuspended: event.Suspended, instanceResumed: event.Resumed,
@@ -43,7 +56,11 @@ func (r *reader) event(e *event.Event) {
 		activityTerminated: event.ActivityTerminated, activitySkipped: event.ActivitySkipped,
 		variableChanged: event.VariableChanged, linkResolved: event.LinkResolved, noted: "",
 	}
-	code := eventCode(r.below(len(types), "kind of event"))
+	if stored >= uint64(len(types)) {
+		r.failf("unknown kind of event %d", stored)
+		return
+	}
+	code := eventCode(stored)
 	e.Type = types[code]
 	if code >= activityStarted {
 		r.activity(e)

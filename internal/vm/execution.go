@@ -39,6 +39,9 @@ type Execution struct {
 
 	waits []*wait
 	fault *value.Fault
+
+	host   string // the one that it is placed on, or "" for home
+	shares []Share
 }
 
 // flags are part of the stored format.
@@ -53,6 +56,9 @@ const (
 	spared                     // it has had its say in its termination
 	dormant                    // it completed and is kept
 	revived                    // it was kept and runs again
+	away                       // it is shipped, and its one wait is its trip
+	ghost                      // it stands for an execution at home; see visit
+	placed                     // in the store only: its placement follows
 )
 
 func (x *Execution) is(f flags) bool { return x.flags&f != 0 }
@@ -135,7 +141,7 @@ func (s *State) create(parent *Execution, site *Site) *Execution {
 	x.site, x.serial, x.parent = site, s.nextSerial(), parent
 	if parent != nil {
 		parent.children.push(&x.sibling, x)
-		x.outer = parent.outer
+		x.outer, x.host = parent.outer, parent.host
 		if parent.site.Layout != nil {
 			x.outer = parent
 		}
@@ -171,6 +177,8 @@ func (s *State) run() {
 		switch {
 		case x.is(draining):
 			s.proceed(x, s.drained(x))
+		case x.is(away):
+			s.proceed(x, s.attend(x))
 		case x.is(started):
 			s.budget--
 			s.proceed(x, x.site.node.(Waker).Wake(x))
@@ -239,8 +247,10 @@ func (s *State) complete(x, holder *Execution) Next {
 	}
 	var next Next
 	switch {
-	case !parent.is(draining):
+	case !parent.is(draining | ghost):
 		next = parent.site.parent.ChildDone(parent, x)
+	case parent.is(ghost):
+		s.leave(x)
 	case !parent.Busy():
 		next = s.drained(parent)
 	}
@@ -284,6 +294,9 @@ func (s *State) release(x *Execution) {
 
 // discard removes x and everything under it, running none of it.
 func (s *State) discard(x *Execution) {
+	if x.is(away) && s.env.Level >= event.LevelActivity {
+		s.graft(x) // so that each activity that was reported to start is reported to end
+	}
 	for x.Busy() {
 		s.discard(x.children.first())
 	}

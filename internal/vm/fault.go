@@ -87,6 +87,10 @@ func (s *State) throw(x *Execution, f *value.Fault) {
 			s.finish(Terminated, terminatedFault("the process exits on "+f.Error()))
 			return
 		}
+		if x.is(ghost) {
+			s.escape(x)
+			return
+		}
 		x.flags |= catching
 	}
 	x.CancelWaits()
@@ -112,6 +116,9 @@ func (s *State) terminate(x *Execution) {
 	}
 	x.flags |= doomed
 	x.touch()
+	if x.is(away) && s.recall(x) {
+		return
+	}
 	if t := x.terminator(); t != nil && t.Shielded(x) {
 		x.flags |= spared
 		return

@@ -112,6 +112,9 @@ func (l *loader) execution(x *Execution) {
 		return
 	}
 	x.serial, x.flags = l.Uint(), flags(l.Uint())
+	if x.is(placed) {
+		l.placement(x)
+	}
 	l.executions = append(l.executions, loadedExecution{x, l.Uint(), l.Uint()})
 	x.ended, x.ticket, x.Phase = l.Uint(), l.Uint(), int(l.Int())
 	for i := range x.Words {
@@ -133,13 +136,14 @@ func (l *loader) execution(x *Execution) {
 }
 
 func (l *loader) wait(x *Execution) {
-	kind := waitKind(l.below(int(lockWait)+1, "kind of wait"))
+	kind := waitKind(l.below(int(tripWait)+1, "kind of wait"))
 	w := loadedWait{wait: &wait{x: x, kind: kind, serial: l.Uint(), tag: int(l.Int())}}
 	switch kind {
 	case timerWait:
 		w.due = l.Int()
 	case callWait:
 		w.call = l.call(w.serial)
+		w.call.Host = x.host
 	case messageWait:
 		w.route, w.key = l.route(), Key{Text: l.String(), Loose: l.Bool(), Mute: l.Bool()}
 		if w.route == nil {
@@ -147,6 +151,8 @@ func (l *loader) wait(x *Execution) {
 		}
 	case linkWait, lockWait:
 		w.frameRef, w.slotKind, w.slotOrdinal = l.Uint(), l.Uint(), l.Uint()
+	case tripWait:
+		w.trip = l.trip()
 	}
 	l.waits = append(l.waits, w)
 }

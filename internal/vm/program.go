@@ -73,6 +73,7 @@ type Site struct {
 
 	node   Node
 	parent Parent
+	lent   []*Slot
 }
 
 // Source locates an activity. It is asked only when a person needs to know.

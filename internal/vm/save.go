@@ -114,7 +114,12 @@ func (w *writer) execution(x *Execution) {
 	w.Uint(uint64(x.site.Number))
 	w.Uint(uint64(x.site.Role))
 	w.Uint(x.serial)
-	w.Uint(uint64(x.flags))
+	if x.isPlaced() {
+		w.Uint(uint64(x.flags | placed))
+		w.placement(x)
+	} else {
+		w.Uint(uint64(x.flags))
+	}
 	w.reference(x.parent)
 	w.reference(x.outer)
 	w.Uint(x.ended)
@@ -130,7 +135,7 @@ func (w *writer) execution(x *Execution) {
 	x.fault.Encode(&w.Encoder)
 
 	for i := range x.slots {
-		if x.slots[i].IsSet() {
+		if x.slots[i].IsSet() && !x.is(ghost) { // Home has those of a ghost.
 			w.Bool(true)
 			w.slot(x.site.Layout.slots[i])
 			w.value(x.slots[i])
@@ -161,6 +166,8 @@ func (w *writer) wait(wait *wait) {
 	case linkWait, lockWait:
 		w.reference(wait.frame)
 		w.slot(wait.slot)
+	case tripWait:
+		w.trip(wait.trip)
 	}
 }
 

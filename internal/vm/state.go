@@ -49,6 +49,8 @@ type State struct {
 	held   int // calls whose answer awaits the end of a suspension
 	keys   map[string]*keyEntry
 	loose  list[wait]
+	trips  map[uint64]*wait
+	visit  *visit // nil at home
 
 	// What the store holds, and where the state differs from it.
 	dirty []*page
@@ -59,6 +61,7 @@ type State struct {
 	budget      int
 	effects     Effects
 	outbox      []*pendingCall
+	ordered     []*wait
 	changedKeys []*keyEntry
 	staged      []write
 	context     xpath.Context
@@ -88,6 +91,10 @@ func (s *State) nextSerial() uint64 {
 // finish ends the instance. The root's slots stay, for operators to read.
 func (s *State) finish(status Status, why *value.Fault) {
 	s.status, s.fault, s.held = status, why, 0
+	if s.visit != nil {
+		s.abort(why)
+		return
+	}
 	root := s.root()
 	for root.Busy() {
 		s.discard(root.children.first())

@@ -24,6 +24,12 @@ type Env struct {
 	// nesting of one variable, and the nodes that one expression visits. Zero
 	// is no limit.
 	MaxWidth, MaxValueSize, MaxValueDepth, MaxWork int
+	// Host is where the step runs, if not at home. Hosts are those that executions
+	// may be placed on; with none, placement is ignored.
+	Host  string
+	Hosts []Host
+	// Durable says that the instance is stored, so what it ships makes checkpoints.
+	Durable bool
 }
 
 // Input is something that happens to an instance: a *[Start], *[Delivery],
@@ -54,6 +60,12 @@ type Effects struct {
 	Wake time.Time
 	// Events is the step's batch of events, for [Program.Events], or nil.
 	Events []byte
+	// Shipments leave for their hosts, and Orders follow earlier ones. A shipment
+	// counts as a call in Withdrawn and Calling.
+	Shipments []Shipment
+	Orders    []Order
+	// Report, from a state that [Arrive] made, is the data of a [Report], or nil.
+	Report []byte
 }
 
 // Step applies the inputs in order, each once the instance has done all it can
@@ -89,6 +101,12 @@ func (s *State) Step(env *Env, inputs ...Input) Effects {
 	effects.Keys = s.flushKeys()
 	effects.Wake = s.wake()
 	effects.Events = s.log.flush()
+	if s.trips != nil {
+		s.flushTrips(&effects)
+	}
+	if s.visit != nil {
+		s.settleVisit(&effects)
+	}
 	s.effects, s.env = Effects{}, nil
 	return effects
 }
@@ -152,6 +170,7 @@ func (s *State) shift(from, to Status, code eventCode) bool {
 	}
 	s.status = to
 	s.listensChanged()
+	s.orderAll()
 	s.reportInstance(code)
 	return true
 }

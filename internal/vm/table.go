@@ -73,5 +73,6 @@ func (s *State) free(x *Execution) {
 	x.touch()
 	x.Phase, x.Words, x.flags, x.ended = 0, [len(x.Words)]int64{}, 0, 0
 	x.site, x.fault, x.slots, x.queues = nil, nil, nil, nil
+	x.host, x.shares = "", nil
 	s.vacant = append(s.vacant, x)
 }

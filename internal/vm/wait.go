@@ -9,6 +9,7 @@ const (
 	messageWait
 	linkWait
 	lockWait
+	tripWait
 )
 
 // A wait is something that an execution has asked to be told of.
@@ -23,6 +24,7 @@ type wait struct {
 	heap int   // timer: its place in State.timers
 
 	call *pendingCall
+	trip *trip
 
 	route *Route // message
 	key   Key    // message
@@ -57,6 +59,11 @@ func (x *Execution) attach(w *wait) {
 		s.subscribe(w)
 	case linkWait, lockWait:
 		w.frame.queue(w.slot).push(&w.queued, w)
+	case tripWait:
+		if s.trips == nil {
+			s.trips = map[uint64]*wait{}
+		}
+		s.trips[w.serial] = w
 	}
 }
 
@@ -78,6 +85,8 @@ func (s *State) cancel(w *wait) {
 		w.queued.leave()
 	case lockWait:
 		s.unlock(w)
+	case tripWait:
+		s.endTrip(w)
 	}
 }
 
