@@ -24,8 +24,8 @@ import (
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/wire/partner"
 	"github.com/tutti/tutti/internal/wire/rest"
-	"github.com/tutti/tutti/internal/wire/soap"
 )
 
 // Options configure an App. The zero value runs everything in memory.
@@ -52,10 +52,10 @@ type Options struct {
 
 // App is a running tutti. It is safe for concurrent use.
 type App struct {
-	options Options
-	engine  *engine.Engine
-	client  *soap.Client
-	flows   http.Handler
+	options  Options
+	engine   *engine.Engine
+	partners *partner.Pool
+	flows    http.Handler
 
 	deploying       sync.Mutex
 	directory       atomic.Pointer[directory]
@@ -71,7 +71,7 @@ func New(o Options) *App {
 	o.Config = cmp.Or(o.Config, &config.Config{})
 	o.PublicURL = strings.TrimSuffix(cmp.Or(o.PublicURL, o.Config.PublicURL), "/")
 	o.ListenURL = cmp.Or(o.ListenURL, "http://localhost")
-	a := &App{options: o, client: soap.NewClient(soap.ClientOptions{Validate: o.Config.Process("", "").ValidatesPartners(), Transport: o.Transport})}
+	a := &App{options: o, partners: partner.NewPool(o.Transport)}
 	a.directory.Store(&directory{})
 	a.flows = rest.NewHandler(a, o.Logger)
 	a.engine = engine.New(a.withLimits(engine.Options{
@@ -170,7 +170,7 @@ func (a *App) Start(ctx context.Context) error {
 // Close stops the engine: steps under way finish, and callers are released.
 func (a *App) Close(ctx context.Context) error {
 	a.ready.Store(false)
-	defer a.client.Close()
+	defer a.partners.Close()
 	if err := a.engine.Close(ctx); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/wire/partner"
 	"github.com/tutti/tutti/internal/wire/soap"
 )
 
@@ -26,11 +27,12 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 			p.Addresses[i] = a.address(w.path(role, port))
 			continue
 		}
-		p.Addresses[i] = port.Address()
+		link, address := settings.Link(role.Link), port.Address()
 		if s := d.provider(port); s != nil {
-			p.Addresses[i] = a.address(s.path)
+			address = a.address(s.path)
 		}
-		p.Bindings[i] = &soapBinding{client: a.client, port: port, address: p.Addresses[i]}
+		b := a.newSOAPBinding(settings, link, port, cmp.Or(link.Address.Reveal(), address))
+		p.Addresses[i], p.Bindings[i] = b.shown, b
 	}
 	a.bindFlows(w, p)
 	return p
@@ -60,13 +62,14 @@ func (a *App) local(address string, call vm.Call) []*vm.Route {
 
 // soapBinding calls a partner over HTTP.
 type soapBinding struct {
-	client  *soap.Client
-	port    *soap.Port
-	address string
+	client *soap.Client
+	http   *partner.Client
+	port   *soap.Port
+	destination
 }
 
 func (b *soapBinding) Call(ctx context.Context, call vm.Call, id string) (*value.Message, error) {
-	address := cmp.Or(call.Address, b.address)
+	address := b.target(call.Address)
 	reply, err := b.client.Call(ctx, b.port, call.Operation, address, call.Message, id)
 	if errors.Is(err, soap.ErrStaleConnection) {
 		// The partner most likely closed an idle connection and read nothing.

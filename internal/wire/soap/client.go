@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/wire/partner"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
@@ -16,8 +18,9 @@ type ClientOptions struct {
 	Limits
 	// Validate checks each reply and declared fault against its schema.
 	Validate bool
-	// Transport replaces the client's own. With it, [ErrNotSent] can be given
-	// only where no connection was made.
+	// HTTP carries the requests. If it is nil, the client has a [partner.Pool] of
+	// its own, over Transport if that is given.
+	HTTP      *partner.Client
 	Transport http.RoundTripper
 }
 
@@ -25,26 +28,33 @@ type ClientOptions struct {
 // each call's context.
 type Client struct {
 	options ClientOptions
-	// own is the transport, unless one was given.
-	own     *http.Transport
-	buffers buffers
+	// own is nil if the connections were given.
+	own     *partner.Pool
+	buffers *buffers
 }
 
 // NewClient returns a client that keeps connections open between calls.
 func NewClient(o ClientOptions) *Client {
 	o.Limits = o.orDefaults()
-	c := &Client{options: o}
-	if o.Transport == nil {
-		c.own = newTransport()
-		c.options.Transport = c.own
+	c := &Client{options: o, buffers: new(buffers)}
+	if o.HTTP == nil {
+		c.own = partner.NewPool(o.Transport)
+		c.options.HTTP = c.own.Client(config.Partner{})
 	}
 	return c
 }
 
-// Close closes the idle connections of the client's own transport.
+// Over returns a client like c whose requests go through another, as in a session.
+func (c *Client) Over(through *partner.Client) *Client {
+	over := &Client{options: c.options, buffers: c.buffers}
+	over.options.HTTP = through
+	return over
+}
+
+// Close closes the idle connections that are the client's own.
 func (c *Client) Close() {
 	if c.own != nil {
-		c.own.CloseIdleConnections()
+		c.own.Close()
 	}
 }
 
@@ -59,7 +69,7 @@ func (c *Client) Close() {
 func (c *Client) Call(
 	ctx context.Context, p *Port, o *wsdl.Operation, address string, m *value.Message, id string,
 ) (*value.Message, error) {
-	target, err := parseAddress(address)
+	target, err := partner.ParseAddress(address)
 	if err != nil {
 		return nil, fmt.Errorf("calling %s: %w: %w", o.Name, ErrNotSent, err)
 	}
@@ -70,19 +80,7 @@ func (c *Client) Call(
 	if f, ok := errors.AsType[*value.Fault](err); ok {
 		return nil, f
 	}
-	return nil, fmt.Errorf("calling %s at %s: %w", o.Name, target.Redacted(), err)
-}
-
-func parseAddress(address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	if err != nil {
-		// The error's own text repeats the address, with any password in it.
-		return nil, fmt.Errorf("the address is not a URL: %w", errors.Unwrap(err))
-	}
-	if u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return nil, fmt.Errorf("the address %q is not an http or https URL", u.Redacted())
-	}
-	return u, nil
+	return nil, fmt.Errorf("calling %s at %s: %w", o.Name, config.Redact(address), err)
 }
 
 func (c *Client) call(
@@ -103,7 +101,7 @@ func (c *Client) call(
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotSent, err)
 	}
-	response, err := c.post(ctx, target, op.requestHeader(id), body)
+	response, err := c.options.HTTP.Send(ctx, http.MethodPost, target, op.requestHeader(id), body)
 	if err != nil {
 		return nil, err
 	}

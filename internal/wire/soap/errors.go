@@ -1,8 +1,9 @@
 package soap
 
 import (
-	"errors"
 	"time"
+
+	"github.com/tutti/tutti/internal/wire/partner"
 )
 
 // SenderError is a [Handler]'s refusal of a request that would fail again as it
@@ -39,15 +40,8 @@ type ServerError struct{ Err error }
 func (e *ServerError) Error() string { return e.Err.Error() }
 func (e *ServerError) Unwrap() error { return e.Err }
 
-// What is known of a failed [Client.Call], for [errors.Is]. With neither, the
-// partner may well have acted on the request.
+// What is known of a failed [Client.Call], for [errors.Is].
 var (
-	// ErrNotSent means that no byte of the request left: the partner has
-	// certainly not seen it.
-	ErrNotSent = errors.New("the request was not sent")
-	// ErrStaleConnection means that the request went into a kept-alive
-	// connection that then closed without a byte of answer. Most likely the
-	// partner had just closed it and read nothing, but that is not certain. A
-	// caller that may deliver twice can try again at once.
-	ErrStaleConnection = errors.New("the partner closed a kept-alive connection without answering")
+	ErrNotSent         = partner.ErrNotSent
+	ErrStaleConnection = partner.ErrStaleConnection
 )

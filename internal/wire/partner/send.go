@@ -1,4 +1,4 @@
-package soap
+package partner
 
 import (
 	"bytes"
@@ -26,7 +26,7 @@ const (
 
 // newTransport returns a transport whose connections count what they write. It
 // speaks only HTTP/1, where a connection carries one request at a time.
-func newTransport() *http.Transport {
+func newTransport(secure *tls.Config) *http.Transport {
 	var dialer net.Dialer
 	return &http.Transport{
 		Proxy: http.ProxyFromEnvironment,
@@ -37,6 +37,7 @@ func newTransport() *http.Transport {
 			}
 			return &countingConn{Conn: conn}, nil
 		},
+		TLSClientConfig:        secure,
 		TLSHandshakeTimeout:    30 * time.Second,
 		MaxIdleConns:           8 * maxIdlePerHost,
 		MaxIdleConnsPerHost:    maxIdlePerHost,
@@ -58,24 +59,33 @@ func (c *countingConn) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// post sends a request at most once.
+// Send sends a request at most once, and follows no redirect. It takes h over,
+// and adds the client's headers. An error may be [ErrNotSent] or
+// [ErrStaleConnection].
 //
 // With GetBody, net/http would replay a POST that has an Idempotency-Key even
 // after writing it. Without, it no longer replaces an idle connection that turns
 // out to be closed before anything is written, nor says that this is what
-// happened. So post finds that out for itself. Each such try uses up one idle
+// happened. So Send finds that out for itself. Each such try uses up one idle
 // connection.
-func (c *Client) post(ctx context.Context, target *url.URL, h http.Header, body []byte) (*http.Response, error) {
+func (c *Client) Send(ctx context.Context, method string, target *url.URL, h http.Header, body []byte) (*http.Response, error) {
+	if c.err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotSent, c.err)
+	}
+	c.complete(h, target)
 	for {
 		if ctx.Err() != nil {
 			return nil, fmt.Errorf("%w: %w", ErrNotSent, context.Cause(ctx))
 		}
 		a := new(attempt)
-		response, err := c.options.Transport.RoundTrip(newRequest(a.watch(ctx), target, h, body))
+		response, err := c.transport.RoundTrip(newRequest(a.watch(ctx), method, target, h, body))
 		if err == nil {
+			if c.cookies != nil {
+				c.cookies.SetCookies(target, response.Cookies())
+			}
 			return response, nil
 		}
-		switch sent, stale := a.outcome(err, c.own != nil); {
+		switch sent, stale := a.outcome(err, c.counts); {
 		case !sent && stale:
 			continue
 		case !sent:
@@ -88,13 +98,16 @@ func (c *Client) post(ctx context.Context, target *url.URL, h http.Header, body 
 	}
 }
 
-func newRequest(ctx context.Context, target *url.URL, h http.Header, body []byte) *http.Request {
+func newRequest(ctx context.Context, method string, target *url.URL, h http.Header, body []byte) *http.Request {
 	r := (&http.Request{
-		Method: http.MethodPost, URL: target, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: h,
+		Method: method, URL: target, Host: h.Get("Host"), Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: h,
 		// net/http writes headers and body in one packet only for this very type.
 		Body:          io.NopCloser(bytes.NewReader(body)),
 		ContentLength: int64(len(body)),
 	}).WithContext(ctx)
+	if len(body) == 0 {
+		r.Body = nil
+	}
 	if user := target.User; user != nil {
 		password, _ := user.Password()
 		r.SetBasicAuth(user.Username(), password)

@@ -1,0 +1,168 @@
+// Package partner carries HTTP requests to partners, for any binding.
+//
+// It adds what a partner link is configured with: headers, credentials and TLS.
+// It never sends a request twice, since only the engine retries, and it tells a
+// request that certainly did not leave from one that may have.
+package partner
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/tutti/tutti/internal/config"
+)
+
+// What is known of a failed [Client.Send], for [errors.Is]. With neither, the
+// partner may well have acted on the request.
+var (
+	// ErrNotSent means that no byte of the request left: the partner has
+	// certainly not seen it.
+	ErrNotSent = errors.New("the request was not sent")
+	// ErrStaleConnection means that the request went into a kept-alive
+	// connection that then closed without a byte of answer. Most likely the
+	// partner had just closed it and read nothing, but that is not certain. A
+	// caller that may deliver twice can try again at once.
+	ErrStaleConnection = errors.New("the partner closed a kept-alive connection without answering")
+)
+
+// Pool holds the connections of many clients. Those with the same TLS settings
+// share them.
+type Pool struct {
+	given http.RoundTripper
+
+	mu      sync.Mutex
+	clients map[config.ClientTLS]Client
+}
+
+// NewPool returns a pool that has its own transport, unless one is given. With
+// another, [ErrNotSent] can be told only where no connection was made.
+func NewPool(given http.RoundTripper) *Pool {
+	return &Pool{given: given, clients: map[config.ClientTLS]Client{}}
+}
+
+// Client returns one with a partner's settings. If those cannot be used, each of
+// its requests fails and says why.
+func (p *Pool) Client(settings config.Partner) *Client {
+	var files config.ClientTLS
+	if settings.TLS != nil {
+		files = *settings.TLS
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c, ok := p.clients[files]
+	if !ok {
+		c = p.connect(files)
+		p.clients[files] = c
+	}
+	c.header = headerOf(settings)
+	return &c
+}
+
+func (p *Pool) connect(files config.ClientTLS) (c Client) {
+	var secure *tls.Config
+	if files != (config.ClientTLS{}) {
+		secure, c.err = files.Load()
+	}
+	switch given, standard := p.given.(*http.Transport); {
+	case p.given == nil:
+		c.transport, c.counts = newTransport(secure), true
+	case secure == nil:
+		c.transport = p.given
+	case standard:
+		own := given.Clone()
+		own.TLSClientConfig, c.transport = secure, own
+	default:
+		c.err = fmt.Errorf("the tls setting cannot be applied to the program's own transport, a %T", p.given)
+	}
+	return c
+}
+
+// Close closes the idle connections, but for those of a transport that was given.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.clients {
+		if own, ok := c.transport.(*http.Transport); ok && own != p.given {
+			own.CloseIdleConnections()
+		}
+	}
+}
+
+// Client sends the requests of one partner link. It has no timeout but that of
+// each request's context, and is safe for concurrent use.
+type Client struct {
+	transport http.RoundTripper
+	// counts says that the transport is from newTransport.
+	counts  bool
+	header  http.Header
+	cookies http.CookieJar
+	err     error
+}
+
+func headerOf(settings config.Partner) http.Header {
+	r := http.Request{Header: http.Header{}}
+	for name, value := range settings.Headers {
+		r.Header.Set(name, value.Reveal())
+	}
+	switch auth := settings.Auth; {
+	case auth == nil:
+	case auth.Token.IsSet():
+		r.Header.Set("Authorization", "Bearer "+auth.Token.Reveal())
+	case auth.User != "":
+		r.SetBasicAuth(auth.User, auth.Password.Reveal())
+	}
+	return r.Header
+}
+
+// Session returns a client like c that keeps cookies, and connections of its own
+// if its transport is an [http.Transport]. It must be closed.
+func (c *Client) Session() *Client {
+	s := *c
+	s.cookies, _ = cookiejar.New(nil) // It never fails.
+	if shared, ok := c.transport.(*http.Transport); ok {
+		s.transport = shared.Clone()
+	}
+	return &s
+}
+
+// Close ends a session.
+func (c *Client) Close() {
+	if own, ok := c.transport.(*http.Transport); ok && c.cookies != nil {
+		own.CloseIdleConnections()
+	}
+}
+
+// complete adds the client's headers, which replace the binding's, and cookies.
+func (c *Client) complete(h http.Header, target *url.URL) {
+	for name, values := range c.header {
+		// SOAPAction is not sent in canonical form.
+		maps.DeleteFunc(h, func(other string, _ []string) bool { return strings.EqualFold(other, name) })
+		h[name] = values
+	}
+	if c.cookies != nil {
+		r := http.Request{Header: h}
+		for _, cookie := range c.cookies.Cookies(target) {
+			r.AddCookie(cookie)
+		}
+	}
+}
+
+// ParseAddress reads the address of a partner. Its error holds no password.
+func ParseAddress(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		// The error's own text repeats the address, and its cause a part of it.
+		return nil, fmt.Errorf("the address %q is not a URL", config.Redact(address))
+	}
+	if u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return nil, fmt.Errorf("the address %q is not an http or https URL", config.Redact(address))
+	}
+	return u, nil
+}
