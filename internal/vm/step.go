@@ -60,6 +60,8 @@ type Effects struct {
 	Wake time.Time
 	// Events is the step's batch of events, for [Program.Events], or nil.
 	Events []byte
+	// Log has the lines that the process wrote.
+	Log []LogLine
 	// Shipments leave for their hosts, and Orders follow earlier ones. A shipment
 	// counts as a call in Withdrawn and Calling.
 	Shipments []Shipment

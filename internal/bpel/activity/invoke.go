@@ -2,7 +2,9 @@ package activity
 
 import (
 	"github.com/tutti/tutti/internal/bpel/data"
+	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
@@ -15,6 +17,8 @@ type Invoke struct {
 	Request, Response data.Payload
 	// OnRequest and OnResponse are the correlations of each message.
 	OnRequest, OnResponse Correlations
+	// Failure gives the fault to raise in place of tt:partnerFailure, or is nil.
+	Failure func(*value.Fault) *value.Fault
 }
 
 // Enter implements [vm.Node].
@@ -34,6 +38,8 @@ func (n *Invoke) Enter(x *vm.Execution) vm.Next {
 // Answered implements [vm.Caller].
 func (n *Invoke) Answered(x *vm.Execution, a *vm.Answer) vm.Next {
 	switch {
+	case a.Fault != nil && n.Failure != nil && a.Fault.Name == tree.Name{Space: value.Namespace, Local: "partnerFailure"}:
+		return x.Throw(n.Failure(a.Fault))
 	case a.Fault != nil:
 		return x.Throw(a.Fault)
 	case a.Message == nil || n.Operation.Output == nil:

@@ -114,7 +114,7 @@ func messageOf(s *syntax.Spec) (m *wsdl.Message, known bool) {
 		if v == nil || v.Message.Decl == nil && v.SchemaType() == nil {
 			return nil, false
 		}
-		if !s.Part.Written() && s.Query == nil {
+		if !s.Part.Written() && s.Query == nil && s.Header == "" {
 			return v.Message.Decl, true
 		}
 	case syntax.ExpressionSpec:

@@ -38,15 +38,21 @@ func (c *compiler) validate(site vm.Site, a *syntax.Validate) vm.Node {
 }
 
 func (c *compiler) copy(s *syntax.Copy) data.Copy {
-	n := data.Copy{From: c.from(s.From), IgnoreMissing: s.IgnoreMissingFromData, Origin: c.origin(s.Node)}
+	n := data.Copy{IgnoreMissing: s.IgnoreMissingFromData, Origin: c.origin(s.Node)}
 	from, to := wholeMessage(s.From), wholeMessage(s.To)
 	switch {
+	case s.Mode != syntax.Replace:
+		n.From, n.To = c.edit(s)
 	case from == nil && to == nil:
-		n.To = c.to(s.To, s.KeepSrcElementName)
+		n.From, n.To = c.from(s.From), c.to(s)
 	case from == nil || to == nil || from.Name != to.Name:
+		n.From = c.from(s.From)
 		n.To = data.ToFault(fault.MismatchedAssignmentFailure.Errorf("a whole message can be copied only to a variable of its own message type"))
 	default:
-		n.To = data.ToMessage(c.write(s.To.Variable.Decl))
+		n.From, n.To = c.from(s.From), data.ToMessage(c.write(s.To.Variable.Decl))
+	}
+	if s.IgnoreUnset {
+		n.From, n.To = data.SkipUnset(n.From, n.To)
 	}
 	return n
 }
@@ -54,7 +60,7 @@ func (c *compiler) copy(s *syntax.Copy) data.Copy {
 // wholeMessage returns the type of the message variable that a side of a copy
 // names, with no part, or nil.
 func wholeMessage(s *syntax.Spec) *wsdl.Message {
-	if s.Kind != syntax.VariableSpec || s.Part.Decl != nil {
+	if s.Kind != syntax.VariableSpec || s.Part.Decl != nil || s.Header != "" {
 		return nil
 	}
 	return s.Variable.Decl.Message.Decl
@@ -63,6 +69,9 @@ func wholeMessage(s *syntax.Spec) *wsdl.Message {
 func (c *compiler) from(s *syntax.Spec) data.From {
 	switch s.Kind {
 	case syntax.VariableSpec:
+		if s.Header != "" {
+			return c.header(s, false).From
+		}
 		v := c.read(s.Variable.Decl)
 		if wholeMessage(s) != nil {
 			return data.FromMessage(v)
@@ -117,15 +126,29 @@ func withoutProcessNamespace(n *tree.Node, scopes map[*tree.Scope]*tree.Scope) *
 	return tree.NewElement(n.Name(), n.Prefix(), scope, n.Attrs(), children...)
 }
 
-func (c *compiler) to(s *syntax.Spec, keepName bool) data.To {
-	if s.Kind == syntax.PartnerLinkSpec {
+func (c *compiler) to(k *syntax.Copy) data.To {
+	switch s := k.To; {
+	case s.Kind == syntax.PartnerLinkSpec:
 		return c.partnerLink(s.PartnerLink.Decl, true).To
+	case s.Header != "":
+		return c.header(s, true).To
 	}
-	use := written(s)
+	if t := c.target(k); t != nil {
+		return t.To()
+	}
+	return data.ToFault(fault.SelectionFailure.Errorf("<to> must select a node in a variable"))
+}
+
+// target returns nil if a copy writes no node in a variable.
+func (c *compiler) target(k *syntax.Copy) *data.Target {
+	s, use := k.To, written(k.To)
 	if use.Variable == nil || use.Variable.Message.Decl != nil && use.Part == nil {
-		return data.ToFault(fault.SelectionFailure.Errorf("<to> must select a node in a variable"))
+		return nil
 	}
-	t := &data.Target{Place: c.write(use.Variable).Place(use.Part), KeepName: keepName, Schemas: c.process.Definitions.Schemas}
+	t := &data.Target{Place: c.write(use.Variable).Place(use.Part), KeepName: k.KeepSrcElementName, Schemas: c.process.Definitions.Schemas}
+	if k.CreateMissing {
+		t.Steps = c.steps(s, t.Place.Type)
+	}
 	switch s.Kind {
 	case syntax.VariableSpec:
 		t.Query = c.query(s.Query, t.Place)
@@ -136,7 +159,7 @@ func (c *compiler) to(s *syntax.Spec, keepName bool) data.To {
 			t.Expr = c.code(s.Expr).Nodes
 		}
 	}
-	return t.To()
+	return t
 }
 
 // written returns the variable, and perhaps part, that a to-spec writes.

@@ -70,6 +70,9 @@ func (c *compiler) declareVariable(layout *vm.Layout, decl *syntax.Variable) *da
 	v := &data.Variable{Slot: layout.Add(vm.VariableSlot, decl.Name), Message: decl.Message.Decl}
 	if v.Message != nil {
 		v.Slot.Type = event.Message
+		if c.process.Options.BlankParts {
+			v.Blank = data.BlankMessage(v.Message)
+		}
 		for _, part := range v.Message.Parts {
 			v.Slot.Parts = append(v.Slot.Parts, part.Name)
 		}

@@ -47,6 +47,7 @@ func (c *compiler) invoke(site vm.Site, a *syntax.Invoke) vm.Node {
 		Site:        site,
 		PartnerLink: c.partnerLink(a.PartnerLink.Decl, false),
 		Operation:   a.Operation.Decl,
+		Failure:     c.process.Options.PartnerFailure,
 		Request:     c.payload(&a.Out, event.Input, false),
 		Response:    c.payload(&a.In, event.Output, true),
 	}

@@ -37,6 +37,24 @@ func (c *Copy) Stage(x *vm.Execution) error {
 	return nil
 }
 
+// SkipUnset is a source that, in place of reading a variable that has no value,
+// makes its copy do nothing. It returns the target to go with it.
+func SkipUnset(from From, to To) (From, To) {
+	skip := value.Of(&value.Message{})
+	return func(x *vm.Execution) (value.Value, error) {
+			v, err := from(x)
+			if err != nil && fault.Of(err).Name == fault.UninitializedVariable.Name() {
+				return skip, nil
+			}
+			return v, err
+		}, func(x *vm.Execution, v value.Value) error {
+			if v.Message() == skip.Message() {
+				return nil
+			}
+			return to(x, v)
+		}
+}
+
 // FromValue copies a literal.
 func FromValue(v value.Value) From {
 	return func(*vm.Execution) (value.Value, error) { return v, nil }

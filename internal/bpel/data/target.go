@@ -18,6 +18,9 @@ type Target struct {
 	// place itself. Expr starts from the place's variable.
 	Query *Query
 	Expr  xpath.Nodes
+	// Steps, if there are any, are those of Query or Expr, whose nodes are made
+	// if they are missing.
+	Steps []Step
 	// KeepName is keepSrcElementName, for which Schemas has the substitution groups.
 	KeepName bool
 	Schemas  *xsd.Set
@@ -110,7 +113,10 @@ func (t *Target) writeInside(x *vm.Execution, v value.Value) error {
 	if err != nil {
 		return err
 	}
-	root := at.Replace(n)
+	return t.stageRoot(x, at.Replace(n))
+}
+
+func (t *Target) stageRoot(x *vm.Execution, root *tree.Node) error {
 	switch root.Kind() {
 	case tree.DocumentNode:
 		root = root.Child(0)
@@ -120,27 +126,38 @@ func (t *Target) writeInside(x *vm.Execution, v value.Value) error {
 	return t.Place.stage(x, value.Element(root))
 }
 
+// locate returns the one node that the target selects.
 func (t *Target) locate(x *vm.Execution) (tree.Cursor, error) {
+	nodes, err := t.all(x)
+	switch {
+	case err != nil:
+		return tree.Cursor{}, err
+	case len(nodes) == 0 && t.Steps != nil:
+		return t.grow(x)
+	}
+	return oneNode(nodes, "to")
+}
+
+// all returns every node that the target selects.
+func (t *Target) all(x *vm.Execution) ([]tree.Cursor, error) {
 	p := t.Place
 	if old := *p.peek(x); !old.IsSet() {
 		if err := p.stage(x, p.orBlank(old)); err != nil {
-			return tree.Cursor{}, err
+			return nil, err
 		}
 	}
 	c, find := x.Context(), t.Expr
 	if t.Query != nil {
 		t.Query.enter(c, *p.peek(x), p.document)
 		find = t.Query.Code.Nodes
+	} else if find == nil {
+		return []tree.Cursor{tree.NewCursor(asNode(*p.peek(x)), p.document)}, nil
 	}
 	nodes, err := find(c)
-	if err != nil {
-		return tree.Cursor{}, err
-	}
-	at, err := oneNode(nodes, "to")
-	if err == nil && at.Document() != p.document {
+	if err == nil && slices.ContainsFunc(nodes, func(at tree.Cursor) bool { return at.Document() != p.document }) {
 		err = fault.SelectionFailure.Errorf("<to> selects a node outside $%s", p)
 	}
-	return at, err
+	return nodes, err
 }
 
 // replace returns what the node old becomes when v is copied to it (§8.4.2).

@@ -17,6 +17,26 @@ type Variable struct {
 	// Document is the first of the numbers that tell the trees of this
 	// variable, one for each part, from every other tree in an expression.
 	Document int
+	// Blank, if it is not nil, is the message that the first write of a part changes.
+	Blank *value.Message
+}
+
+// BlankMessage returns a message whose parts are all empty.
+func BlankMessage(m *wsdl.Message) *value.Message {
+	blank := &value.Message{}
+	for _, part := range m.Parts {
+		shape := PartShape(part)
+		blank.Parts = append(blank.Parts, shape.orBlank(value.Value{}))
+	}
+	return blank
+}
+
+// message returns the message that a write of a part changes, or nil.
+func (v *Variable) message(x *vm.Execution) *value.Message {
+	if m := x.Get(v.Slot).Message(); m != nil {
+		return m
+	}
+	return v.Blank
 }
 
 // Shape is the declared type of something that is not a message.
@@ -146,7 +166,7 @@ func (p *Place) stage(x *vm.Execution, v value.Value) error {
 	}
 	slot := p.Variable.Slot
 	if p.part >= 0 {
-		v = value.Of(x.Get(slot).Message().WithPart(p.part, len(p.Variable.Message.Parts), v))
+		v = value.Of(p.Variable.message(x).WithPart(p.part, len(p.Variable.Message.Parts), v))
 	}
 	x.Stage(slot, v)
 	return nil

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"log/slog"
+
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
@@ -14,7 +16,29 @@ type Copy struct {
 	From, To              *Spec
 	KeepSrcElementName    bool
 	IgnoreMissingFromData bool
+
+	// The standard has no syntax for the rest.
+	Mode CopyMode
+	// Level is that of a [Log].
+	Level slog.Level
+	// CreateMissing makes the nodes that the path of To lacks.
+	CreateMissing bool
+	// IgnoreUnset skips the copy if From reads a variable that has no value.
+	IgnoreUnset bool
 }
+
+// CopyMode says what a copy does with its source.
+type CopyMode uint8
+
+// The modes. The source of an Append or an insertion may be several nodes.
+const (
+	Replace      CopyMode = iota
+	Append                // as the last children of To
+	InsertBefore          // the first node of To
+	InsertAfter           // the last node of To
+	Remove                // the nodes of To; there is no From
+	Log                   // write From to the log; there is no To
+)
 
 // An ExtensionOperation is an extensionAssignOperation; the children of Node
 // are foreign.
@@ -43,6 +67,7 @@ type Spec struct {
 
 	Variable    Ref[Variable]
 	Part        Ref[wsdl.Part]
+	Header      string // in place of Part, the local name of an undeclared header
 	Query       *Expr
 	Property    QRef[wsdl.Property]
 	Alias       *wsdl.Alias // resolved

@@ -87,7 +87,7 @@ func (p *parser) admit(m *match, n *tree.Node) bool {
 	name, parent := n.Name().Local, m.parent.Name().Local
 	i := m.slotOf(name)
 	if i < 0 || n.Name().Space == "" {
-		m.refused = true
+		m.refused = !p.process.Options.SkipStrangers
 		p.refuse(m, n)
 		return false
 	}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/xpath"
 )
@@ -13,6 +14,14 @@ type Options struct {
 	Functions, Variables map[tree.Name]Function
 	// XPath2 admits the language [XPath2].
 	XPath2 bool
+	// SkipStrangers is for a caller that forgives unknown and misplaced
+	// elements: a required child that is missing beside one is still reported.
+	SkipStrangers bool
+	// BlankParts gives every part of a message an empty value when the first is written.
+	BlankParts bool
+	// PartnerFailure returns the fault that an invoke raises in place of
+	// tt:partnerFailure. It may be nil.
+	PartnerFailure func(*value.Fault) *value.Fault
 }
 
 // A Function is an addition to XPath. Its code runs inside a step, so it must
