@@ -22,6 +22,9 @@ type Change struct {
 	Receipts []Receipt
 	// Replies are then set in those of their receipts that exist.
 	Replies []Reply
+
+	// Notices go to other nodes.
+	Notices []Notice
 }
 
 // Step writes an instance.
@@ -38,6 +41,9 @@ type Step struct {
 	// instance that has ended holds none and listens on none, whatever they say.
 	Keys   []vm.KeyState
 	Events []byte
+	// Sends says that this node is to send some of the instance's calls. It counts
+	// as a sender for as long as the instance is Calling.
+	Sends bool
 }
 
 // Burial gives up a message.

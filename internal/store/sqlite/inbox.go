@@ -2,54 +2,17 @@ package sqlite
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/tutti/tutti/internal/pack"
 	"github.com/tutti/tutti/internal/store"
 )
-
-// envelope is the stored form of the fields of a message that no query reads.
-type envelope struct{ *store.Message }
-
-func (m envelope) bytes() []byte {
-	var w pack.Writer
-	w.String(m.Request)
-	w.String(m.Start)
-	w.Uint(uint64(len(m.Claims)))
-	for _, claim := range m.Claims {
-		w.String(claim)
-	}
-	w.Uint(uint64(len(m.To)))
-	for _, to := range m.To {
-		w.String(to.Route)
-		w.String(to.Key)
-	}
-	return w.Buf
-}
-
-func (m envelope) Scan(src any) error {
-	data, _ := src.([]byte)
-	r := pack.NewReader(data)
-	m.Request, m.Start = r.String(), r.String()
-	for range r.Len() {
-		m.Claims = append(m.Claims, r.String())
-	}
-	for range r.Len() {
-		m.To = append(m.To, store.Address{Route: r.String(), Key: r.String()})
-	}
-	if err := r.Err(); err != nil {
-		return fmt.Errorf("message %d: %w", m.ID, err)
-	}
-	return nil
-}
 
 const messageColumns = `m.id, m.process, m.arrived, m.expires, m.envelope`
 
 // messageFields returns where messageColumns go, followed by more.
 func messageFields(m *store.Message, more ...any) []any {
-	return append([]any{&m.ID, &m.Process, instant{&m.Arrived}, instant{&m.Expires}, envelope{m}}, more...)
+	return append([]any{&m.ID, &m.Process, instant{&m.Arrived}, instant{&m.Expires}, store.Envelope{Message: m}}, more...)
 }
 
 // message reads a waiting message, without its body.
@@ -89,7 +52,7 @@ func (t *tx) writeInbox(c *store.Change, leaving []store.Message) {
 		m := &c.Post[i]
 		t.bytes += len(m.Body)
 		t.exec(`INSERT INTO messages VALUES (?, ?, ?, ?, NULL, ?, ?)`,
-			int64(m.ID), int64(m.Process), m.Arrived.UnixMicro(), m.Expires.UnixMicro(), envelope{m}.bytes(), m.Body)
+			int64(m.ID), int64(m.Process), m.Arrived.UnixMicro(), m.Expires.UnixMicro(), store.Envelope{Message: m}.Bytes(), m.Body)
 		t.file(m, 1, `INSERT INTO queues VALUES (?, ?, ?, ?, ?)`)
 	}
 }

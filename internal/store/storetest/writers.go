@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"slices"
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
@@ -76,6 +77,51 @@ func testRaceToMeet(f *fixture) {
 		}
 	}
 	f.wantReady(keys...)
+}
+
+// testRaceToRelease lets go of both claims of a waiting start at once.
+func testRaceToRelease(f *fixture) {
+	for i := range rounds {
+		m := f.message(1, "")
+		m.Start, m.Claims = "r", []string{"a" + strconv.Itoa(i), "b" + strconv.Itoa(i)}
+		a, b := f.write(f.claiming(m.Claims[0])), f.write(f.claiming(m.Claims[1]))
+		f.post(m)
+		if o := f.race(store.Change{Step: end(a)}, store.Change{Step: end(b)}); !o[0].Ready && !o[1].Ready {
+			f.t.Fatalf("round %d: each writer saw the other's claim still held", i)
+		}
+	}
+}
+
+// testCrossedGroups has two groups name the same instances and keys in opposite
+// orders, which deadlocks a store that locks them as they come.
+func testCrossedGroups(f *fixture) {
+	steps := make([]*store.Step, 20)
+	for i := range steps {
+		steps[i] = f.write(f.start())
+	}
+	for range rounds {
+		var groups [2][]*store.Change
+		for i, s := range steps {
+			groups[0] = append(groups[0], &store.Change{Step: next(s, hold(strconv.Itoa(i)))})
+			groups[1] = slices.Insert(groups[1], 0, &store.Change{Step: next(s, hold(strconv.Itoa(i)))})
+		}
+		var g errgroup.Group
+		var outcomes [2][]store.Outcome
+		for i, writer := range []store.Store{f.Store, f.other} {
+			g.Go(func() (err error) {
+				outcomes[i], err = writer.Commit(f.t.Context(), groups[i])
+				return err
+			})
+		}
+		f.check(g.Wait())
+		for i := range steps {
+			j := len(steps) - 1 - i
+			equal(f, "exactly one step conflicts", outcomes[0][i].Conflict != outcomes[1][j].Conflict, true)
+			if steps[i] = groups[0][i].Step; outcomes[0][i].Conflict {
+				steps[i] = groups[1][j].Step
+			}
+		}
+	}
 }
 
 // testFeedLosesNone follows the feed while both writers add to it.
