@@ -1,0 +1,75 @@
+package vm
+
+import (
+	"strconv"
+
+	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/xml/tree"
+)
+
+// Session names the conversation with a stateful partner that a call is part of.
+// The conversation itself is the binding's, and is not stored.
+type Session struct {
+	// Hold names one frame's use of the session, until it is in [Effects.Closed].
+	Hold string
+	// Key, unless empty, is the same for holds that share one session.
+	Key string
+	// Resumed says that the partner has answered under this hold, so a binding that
+	// does not know it must answer with [SessionLost].
+	Resumed bool
+}
+
+// SessionLost names the fault for a call whose session is no more.
+func SessionLost() tree.Name { return tree.Name{Space: value.Namespace, Local: "sessionLost"} }
+
+// Stateful reports whether the calls of a port belong to sessions.
+func (e *Env) Stateful(p *Port) bool { return e.Sessions != nil && e.Sessions[p.Index] }
+
+// A session slot holds the serial of its hold, which is negative until the partner
+// has answered.
+
+// Session returns the session in a slot, which it opens if need be, and a ticket
+// for [Execution.SessionAnswered]. Holds share a session if they have the same
+// link, in the same frame, and the same key, unless that is empty.
+func (x *Execution) Session(slot, link *Slot, key string) (s *Session, ticket int64) {
+	if !x.Get(slot).IsSet() {
+		x.Set(slot, value.Number(-float64(x.state.nextSerial())))
+	}
+	held := int64(x.Get(slot).Number())
+	s = &Session{Hold: x.state.holdName(held), Resumed: held > 0}
+	if key != "" {
+		s.Key = x.state.holdName(int64(x.Frame(link.layout).serial)) + ":" + link.Name + ":" + key
+	}
+	return s, max(held, -held)
+}
+
+// SessionAnswered notes what an answer says of its session. A lost one is given
+// up, so that the next call opens another.
+func (x *Execution) SessionAnswered(slot *Slot, ticket int64, a *Answer) {
+	switch held := int64(x.Get(slot).Number()); {
+	case max(held, -held) != ticket:
+	case a.Fault != nil && a.Fault.Name == SessionLost():
+		x.state.closeSession(x.Frame(slot.layout), slot)
+	case a.Fault == nil || a.Fault.Name.Space != value.Namespace: // a failure may never have reached it
+		x.Set(slot, value.Number(float64(ticket)))
+	}
+}
+
+func (s *State) holdName(serial int64) string {
+	return s.env.Instance + ":" + strconv.FormatInt(max(serial, -serial), 10)
+}
+
+// closeSessions ends those of a frame.
+func (s *State) closeSessions(frame *Execution) {
+	for _, slot := range frame.site.Layout.byKind[SessionSlot] {
+		s.closeSession(frame, slot)
+	}
+}
+
+func (s *State) closeSession(frame *Execution, slot *Slot) {
+	if held := &frame.slots[slot.index]; held.IsSet() {
+		s.effects.Closed = append(s.effects.Closed, s.holdName(int64(held.Number())))
+		*held = value.Value{}
+		frame.touch()
+	}
+}

@@ -1,0 +1,53 @@
+package value
+
+import "github.com/tutti/tutti/internal/xml/tree"
+
+// Builder adds attributes and content to the element that is open.
+type Builder tree.Builder
+
+func (b *Builder) nodes() *tree.Builder { return (*tree.Builder)(b) }
+
+// Build returns an element that holds what content adds to it. The builder must
+// not be used once content has returned.
+func Build(name Name, content func(*Builder)) *Element {
+	return (*Element)(tree.Build(tree.Name(name), func(b *tree.Builder) { content((*Builder)(b)) }))
+}
+
+// Leaf returns an element that holds only text.
+func Leaf(name Name, text string) *Element { return Build(name, func(b *Builder) { b.Text(text) }) }
+
+// Child adds an element that holds what content adds to it.
+func (b *Builder) Child(name Name, content func(*Builder)) {
+	b.nodes().Start(tree.Name(name))
+	content(b)
+	b.nodes().End()
+}
+
+// Leaf adds an element that holds only text.
+func (b *Builder) Leaf(name Name, text string) { b.nodes().Leaf(tree.Name(name), text) }
+
+// Nil adds an element with xsi:nil="true".
+func (b *Builder) Nil(name Name) { b.Child(name, func(b *Builder) { b.Attr(xsi("nil"), "true") }) }
+
+// Add adds an element as it is, unless it is nil.
+func (b *Builder) Add(e *Element) {
+	if e != nil {
+		b.nodes().Add(e.node())
+	}
+}
+
+// Text adds text.
+func (b *Builder) Text(s string) { b.nodes().Text(s) }
+
+// Attr sets an attribute.
+func (b *Builder) Attr(name Name, text string) { b.nodes().Attr(tree.Name(name), text) }
+
+// Type sets xsi:type, unless the name is zero.
+func (b *Builder) Type(name Name) {
+	if name != (Name{}) {
+		b.Attr(xsi("type"), b.FormatName(name))
+	}
+}
+
+// FormatName returns an xsd:QName for the text or an attribute of the open element.
+func (b *Builder) FormatName(name Name) string { return b.nodes().QName(tree.Name(name)) }
