@@ -84,6 +84,11 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 			e.lanes.add(out)
 		}
 	}
+	if closeSession := in.deployment.CloseSession; closeSession != nil {
+		for _, hold := range effects.Closed {
+			closeSession(hold)
+		}
+	}
 }
 
 // callOf returns the call that an input from finish is about.

@@ -84,6 +84,11 @@ type Process struct {
 	// port that has none fails, unless it is local.
 	Addresses []string
 	Bindings  []Binding
+	// Stateful is as in [vm.Env]. CloseSession, if set, is given each of
+	// [vm.Effects.Closed] once that is committed and its calls are withdrawn. It
+	// must not block.
+	Stateful     []bool
+	CloseSession func(hold string)
 }
 
 // Binding carries calls to a partner.

@@ -158,6 +158,7 @@ func (t *turn) apply() (err error) {
 	inputs, offers := t.inputs()
 	env := vm.Env{
 		Now: t.now(), Instance: in.name, Budget: o.StepBudget, Level: d.Level, Masked: d.Masked, Addresses: d.Addresses,
+		Stateful: d.Stateful,
 		MaxWidth: o.MaxWidth, MaxValueSize: o.MaxValueSize, MaxValueDepth: o.MaxValueDepth, MaxWork: o.MaxWork,
 	}
 	if in.row.Stuck {

@@ -23,6 +23,8 @@ type Call struct {
 	// Address is the one that the process assigned, or "" for the port's own.
 	Address string
 	Message *value.Message
+	// Session is nil unless the port is stateful.
+	Session *Session
 	// Host is the one that its execution was placed on, or "" for this one. The
 	// machine sets it. See [StandIn].
 	Host string

@@ -289,6 +289,7 @@ func (s *State) release(x *Execution) {
 	if x.slots != nil {
 		s.abandonRequests(x)
 		s.releaseKeys(x)
+		s.closeSessions(x)
 	}
 }
 

@@ -29,6 +29,8 @@ const (
 	RequestSlot
 	// LinkSlot holds the status of a link; see [Execution.SetLink].
 	LinkSlot
+	// SessionSlot holds a session with a partner; see [Execution.Session].
+	SessionSlot
 	slotKinds
 )
 

@@ -15,6 +15,9 @@ func (s *State) keep(x, holder *Execution) {
 		s.cancel(x.waits[len(x.waits)-1])
 	}
 	s.abandonRequests(x)
+	if x.slots != nil {
+		s.closeSessions(x)
+	}
 	x.flags |= dormant
 	x.ended = s.nextSerial()
 	x.outer = holder

@@ -161,6 +161,7 @@ func (l *loader) call(id uint64) *pendingCall {
 	c := &pendingCall{Call: Call{ID: id}}
 	l.operation(&c.Call)
 	c.Address, c.Message, c.parked = l.String(), l.message(), l.String()
+	c.Session = l.session()
 	if c.parked != "" {
 		l.state.parked++
 	}

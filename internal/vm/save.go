@@ -178,6 +178,7 @@ func (w *writer) call(c *pendingCall) {
 	w.String(c.Address)
 	w.value(value.Of(c.Message))
 	w.String(c.parked)
+	w.session(c.Session)
 	w.Bool(c.answer != nil)
 	if c.answer != nil {
 		w.value(value.Of(c.answer.Message))

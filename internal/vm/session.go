@@ -22,8 +22,8 @@ type Session struct {
 // SessionLost names the fault for a call whose session is no more.
 func SessionLost() tree.Name { return tree.Name{Space: value.Namespace, Local: "sessionLost"} }
 
-// Stateful reports whether the calls of a port belong to sessions.
-func (e *Env) Stateful(p *Port) bool { return e.Sessions != nil && e.Sessions[p.Index] }
+// HasSessions reports whether the calls of a port belong to sessions.
+func (e *Env) HasSessions(p *Port) bool { return e.Stateful != nil && e.Stateful[p.Index] }
 
 // A session slot holds the serial of its hold, which is negative until the partner
 // has answered.
@@ -72,4 +72,19 @@ func (s *State) closeSession(frame *Execution, slot *Slot) {
 		*held = value.Value{}
 		frame.touch()
 	}
+}
+
+func (w *writer) session(s *Session) {
+	if w.Bool(s != nil); s != nil {
+		w.String(s.Hold)
+		w.String(s.Key)
+		w.Bool(s.Resumed)
+	}
+}
+
+func (l *loader) session() *Session {
+	if !l.Bool() {
+		return nil
+	}
+	return &Session{Hold: l.String(), Key: l.String(), Resumed: l.Bool()}
 }

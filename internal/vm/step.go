@@ -20,6 +20,8 @@ type Env struct {
 	// Addresses has, by Port.Index, where each port is served or called, or ""
 	// for a partner that has no address until the process assigns one.
 	Addresses []string
+	// Stateful says, by Port.Index, which partners keep sessions. It is nil if none does.
+	Stateful []bool
 	// These limit the branches of one parallel loop, the size in bytes and the
 	// nesting of one variable, and the nodes that one expression visits. Zero
 	// is no limit.
@@ -50,6 +52,8 @@ type Effects struct {
 	Calls   []Call
 	// Withdrawn has the IDs of earlier calls whose answer is no longer wanted.
 	Withdrawn []uint64
+	// Closed has the holds on sessions that have ended; see [Session].
+	Closed []string
 	// Calling and Parked count the calls, of this step or earlier ones, that
 	// await an answer and an operator.
 	Calling, Parked int

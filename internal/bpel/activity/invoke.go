@@ -17,6 +17,7 @@ type Invoke struct {
 	Request, Response data.Payload
 	// OnRequest and OnResponse are the correlations of each message.
 	OnRequest, OnResponse Correlations
+	Session               Session
 	// Failure gives the fault to raise in place of tt:partnerFailure, or is nil.
 	Failure func(*value.Fault) *value.Fault
 }
@@ -31,12 +32,13 @@ func (n *Invoke) Enter(x *vm.Execution) vm.Next {
 	if err != nil {
 		return x.Throw(blame(n.Source, err))
 	}
-	x.Call(vm.Call{Port: n.PartnerLink.Partner, Operation: n.Operation, Address: address, Message: m})
+	x.Call(vm.Call{Port: n.PartnerLink.Partner, Operation: n.Operation, Address: address, Message: m, Session: n.session(x)})
 	return x.Wait()
 }
 
 // Answered implements [vm.Caller].
 func (n *Invoke) Answered(x *vm.Execution, a *vm.Answer) vm.Next {
+	n.sessionAnswered(x, a)
 	switch {
 	case a.Fault != nil && n.Failure != nil && a.Fault.Name == tree.Name{Space: value.Namespace, Local: "partnerFailure"}:
 		return x.Throw(n.Failure(a.Fault))

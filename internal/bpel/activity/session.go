@@ -15,7 +15,7 @@ const sessionTicket = 3
 
 // session returns nil for a stateless partner.
 func (n *Invoke) session(x *vm.Execution) (s *vm.Session) {
-	if !x.Env().Stateful(n.PartnerLink.Partner) {
+	if !x.Env().HasSessions(n.PartnerLink.Partner) {
 		return nil
 	}
 	// A set that the response initiates has no value yet; the slot alone then

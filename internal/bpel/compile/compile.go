@@ -34,6 +34,7 @@ type compiler struct {
 	variables    map[*syntax.Variable]*data.Variable
 	partnerLinks map[*syntax.PartnerLink]*data.PartnerLink
 	sets         map[*syntax.CorrelationSet]*activity.CorrelationSet
+	sessions     map[*syntax.PartnerLink][]activity.Session
 	documents    int // numbers given to trees
 
 	aliases     map[*wsdl.Alias]*data.Alias

@@ -50,6 +50,7 @@ func (c *compiler) invoke(site vm.Site, a *syntax.Invoke) vm.Node {
 		Failure:     c.process.Options.PartnerFailure,
 		Request:     c.payload(&a.Out, event.Input, false),
 		Response:    c.payload(&a.In, event.Output, true),
+		Session:     c.session(a),
 	}
 	for _, correlation := range a.Correlations {
 		if correlation.Out != nil {

@@ -166,6 +166,8 @@ func (b *Builder) Add(element *Node) { b.pending = append(b.pending, element) }
 func (b *Builder) QName(name Name) string {
 	n := b.top()
 	if name.Space == "" {
+		// With no prefix of its own, the element would be written with a default namespace.
+		n.tag = &tag{n.tag.Name, "e"}
 		return name.Local
 	}
 	prefix, bound := n.scope.PrefixOf(name.Space)
