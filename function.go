@@ -77,8 +77,7 @@ func (a Argument) Bool() bool { return a.value.Bool() }
 // Elements returns those of a node-set, in document order.
 func (a Argument) Elements() []*value.Element {
 	var elements []*value.Element
-	nodes, _ := a.value.Nodes()
-	for _, c := range nodes {
+	for _, c := range a.value.Nodes() {
 		if n := c.Node(); n.Kind() == tree.ElementNode {
 			elements = append(elements, (*value.Element)(n))
 		}

@@ -55,6 +55,7 @@ type App struct {
 	options  Options
 	engine   *engine.Engine
 	partners *partner.Pool
+	sessions *sessions
 	flows    http.Handler
 
 	deploying       sync.Mutex
@@ -72,6 +73,8 @@ func New(o Options) *App {
 	o.PublicURL = strings.TrimSuffix(cmp.Or(o.PublicURL, o.Config.PublicURL), "/")
 	o.ListenURL = cmp.Or(o.ListenURL, "http://localhost")
 	a := &App{options: o, partners: partner.NewPool(o.Transport)}
+	a.sessions = newSessions(o.Logger)
+	a.OnClose(a.sessions.closeAll)
 	a.directory.Store(&directory{})
 	a.flows = rest.NewHandler(a, o.Logger)
 	a.engine = engine.New(a.withLimits(engine.Options{

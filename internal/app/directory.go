@@ -10,14 +10,16 @@ import (
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/wire/soap"
 	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
 // A service is a port of a process, at a path.
 type service struct {
-	process tree.Name
-	program *vm.Program
-	path    string
-	port    *soap.Port
+	process    tree.Name
+	program    *vm.Program
+	interfaces *wsdl.Definitions
+	path       string
+	port       *soap.Port
 	// routes has, by operation, those that the process receives.
 	routes map[string][]*vm.Route
 }

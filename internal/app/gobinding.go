@@ -24,7 +24,7 @@ const goScheme = "go:"
 func (a *App) bindGo(w *wiring, p *engine.Process, role *vm.Port) {
 	classes := w.Interfaces.JavaPorts(role.Type)
 	chosen, class := chooseGo(a.options.Bindings, role, classes)
-	port := &goPort{defs: w.Interfaces, class: class, validate: a.options.ValidatePartners}
+	port := &goPort{defs: w.Interfaces, class: class, validate: a.settings(w.Program.Name).ValidatesPartners()}
 	switch {
 	case chosen == nil && (len(classes) == 0 || p.Addresses[role.Index] != ""):
 		return

@@ -23,7 +23,7 @@ func (a *App) Call(ctx context.Context, process, operation string, request publi
 	routes := s.routes[operation]
 	o := routes[0].Operation
 	m, err := importMessage(request, o.Input)
-	if err == nil && a.options.ValidateRequests {
+	if err == nil && a.settings(s.process).ValidatesRequests() {
 		err = m.Validate(s.interfaces, o.Input)
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tutti/tutti/binding"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/store"
@@ -39,6 +40,8 @@ type Embedding struct {
 	OpenStore func(context.Context) (store.Store, error)
 	// Processes are deployed before stored instances go on.
 	Processes []fs.FS
+	// Bindings put Go code behind partner links.
+	Bindings []binding.Binding
 	// Transport replaces the one by which partners are called.
 	Transport http.RoundTripper
 	// OnStart are called by [App.Start], before stored instances go on. They may

@@ -33,8 +33,13 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 		}
 		b := a.newSOAPBinding(settings, link, port, cmp.Or(link.Address.Reveal(), address))
 		p.Addresses[i], p.Bindings[i] = b.shown, b
+		if link.HasSession() {
+			p.Bindings[i] = a.stateful(p, role, b.open)
+		}
+		a.bindGo(w, p, role)
 	}
 	a.bindFlows(w, p)
+	a.guardAddresses(w, p)
 	return p
 }
 
@@ -76,4 +81,15 @@ func (b *soapBinding) Call(ctx context.Context, call vm.Call, id string) (*value
 		return b.client.Call(ctx, b.port, call.Operation, address, call.Message, id)
 	}
 	return reply, err
+}
+
+// open begins a session, which has a connection and cookies of its own.
+func (b *soapBinding) open(context.Context) (conversation, error) {
+	own := *b
+	own.http = b.http.Session()
+	own.client = b.client.Over(own.http)
+	return conversation{&own, func() error {
+		own.http.Close()
+		return nil
+	}}, nil
 }

@@ -85,7 +85,10 @@ func (w *wiring) serve(role *vm.Port, port *soap.Port) {
 		}
 	}
 	if s == nil {
-		s = &service{process: w.Program.Name, program: w.Program, path: path, port: port, routes: map[string][]*vm.Route{}}
+		s = &service{
+			process: w.Program.Name, program: w.Program, interfaces: w.Interfaces,
+			path: path, port: port, routes: map[string][]*vm.Route{},
+		}
 		w.services = append(w.services, s)
 	}
 	for _, r := range role.Routes {

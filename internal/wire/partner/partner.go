@@ -127,7 +127,9 @@ func (c *Client) Session() *Client {
 	s := *c
 	s.cookies, _ = cookiejar.New(nil) // It never fails.
 	if shared, ok := c.transport.(*http.Transport); ok {
-		s.transport = shared.Clone()
+		own := shared.Clone()
+		own.IdleConnTimeout = 0 // The connection is part of the session.
+		s.transport = own
 	}
 	return &s
 }
