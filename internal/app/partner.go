@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
 
 	"github.com/tutti/tutti/internal/engine"
@@ -76,10 +75,6 @@ type soapBinding struct {
 func (b *soapBinding) Call(ctx context.Context, call vm.Call, id string) (*value.Message, error) {
 	address := b.target(call.Address)
 	reply, err := b.client.Call(ctx, b.port, call.Operation, address, call.Message, id)
-	if errors.Is(err, soap.ErrStaleConnection) {
-		// The partner most likely closed an idle connection and read nothing.
-		return b.client.Call(ctx, b.port, call.Operation, address, call.Message, id)
-	}
 	return reply, err
 }
 

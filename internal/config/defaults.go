@@ -18,6 +18,9 @@ const (
 	// PartnerRetries is how often a failed call is tried again before the
 	// activity raises tt:partnerFailure.
 	PartnerRetries = 0
+	// RetryDelay is the wait before the first retry. It doubles up to MaxRetryDelay.
+	RetryDelay    = time.Second
+	MaxRetryDelay = 5 * time.Minute
 	// InboxTTL is how long an early message waits before it is a dead letter.
 	InboxTTL = 24 * time.Hour
 	// DuplicateTTL is how long the id of an incoming message is remembered.

@@ -14,7 +14,6 @@ import (
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
-	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 // A call is a committed vm.Call that is queued, is out, or has an answer that is
@@ -64,9 +63,10 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	for _, id := range effects.Withdrawn {
 		in.withdraw(id)
 	}
-	calls := effects.Calls
+	calls, doubtful := effects.Calls, map[uint64]bool(nil)
 	if in.loaded {
 		in.loaded, calls = false, in.state.Calls()
+		doubtful = madeEarlier(calls, effects.Calls)
 		for id := range in.calls {
 			if _, awaited := slices.BinarySearchFunc(calls, id, func(c vm.Call, id uint64) int { return cmp.Compare(c.ID, id) }); !awaited {
 				in.withdraw(id)
@@ -81,7 +81,11 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 			out := &call{Call: c, deployment: in.deployment, instance: in.id, name: in.name}
 			out.routes = e.local(out)
 			in.calls[c.ID] = out
-			e.lanes.add(out)
+			if (doubtful[c.ID] || c.Moved) && out.recovery().AtMostOnce {
+				e.finish(out, reply{err: errOrphan})
+			} else {
+				e.lanes.add(out)
+			}
 		}
 	}
 	if closeSession := in.deployment.CloseSession; closeSession != nil {
@@ -117,7 +121,7 @@ func (e *Engine) attempt(c *call) {
 	if e.ctx.Err() != nil {
 		return
 	}
-	timeout := cmp.Or(c.deployment.PartnerTimeout, config.PartnerTimeout)
+	timeout := cmp.Or(c.recovery().Timeout, c.deployment.PartnerTimeout, config.PartnerTimeout)
 	ctx, cancel := context.WithTimeout(e.ctx, timeout)
 	finish := func(r reply) {
 		if _, fault := errors.AsType[*value.Fault](r.err); r.err != nil && !fault && ctx.Err() != nil {
@@ -139,6 +143,9 @@ func (e *Engine) attempt(c *call) {
 		e.callLocal(ctx, c, finish)
 	default:
 		m, err := e.callPartner(ctx, c)
+		if errors.Is(err, ErrUnread) && !c.recovery().AtMostOnce {
+			m, err = e.callPartner(ctx, c)
+		}
 		finish(reply{m, err})
 	}
 }
@@ -146,7 +153,7 @@ func (e *Engine) attempt(c *call) {
 func (e *Engine) callPartner(ctx context.Context, c *call) (m *value.Message, err error) {
 	bindings := c.deployment.Bindings
 	if c.Port.Index >= len(bindings) || bindings[c.Port.Index] == nil {
-		return nil, errors.New("the partner link has no binding")
+		return nil, fmt.Errorf("%w: the partner link has no binding", ErrNotSent)
 	}
 	defer e.rescue(&err, "calling a partner")
 	return bindings[c.Port.Index].Call(ctx, c.Call, "urn:tutti:call:"+c.key())
@@ -161,7 +168,7 @@ func (e *Engine) finish(c *call, r reply) {
 	var answer vm.Input
 	switch fault, ok := errors.AsType[*value.Fault](r.err); {
 	case ok:
-		answer = &vm.Answer{Call: c.ID, Fault: fault}
+		answer = e.faulted(c, fault)
 	case r.err != nil:
 		answer = e.failure(c, r.err)
 	case c.Operation.Output == nil:
@@ -172,15 +179,6 @@ func (e *Engine) finish(c *call, r reply) {
 		answer = &vm.Answer{Call: c.ID, Message: r.message}
 	}
 	e.send(c.deployment.backend, c.instance, mail{answers: []vm.Input{answer}})
-}
-
-// failure is the policy for a call that got neither a reply nor a fault. It may
-// return a *vm.Answer or a *vm.Park.
-func (e *Engine) failure(c *call, cause error) vm.Input {
-	e.log.Warn("a call failed", "process", c.deployment.name, "instance", c.name,
-		"partnerLink", c.Port.Link, "operation", c.Operation.Name, "error", cause)
-	name := tree.Name{Space: value.Namespace, Local: "partnerFailure"}
-	return &vm.Answer{Call: c.ID, Fault: value.Faultf(name, "partner %s: %v", c.Port.Link, cause)}
 }
 
 // resendCalls sends the calls that an earlier engine left unanswered.

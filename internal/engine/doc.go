@@ -40,7 +40,8 @@
 //
 // A call stays in the instance's state until its answer is committed. It is
 // sent after the step that made it, and again whenever the state is loaded and
-// the call is not under way, always with the same id.
+// the call is not under way, always with the same id. One that fails is set
+// aside in the state, with an alarm or for an operator, as its [Recovery] says.
 //
 // A message with an id leaves a receipt in the commit that accepts it, and its
 // reply joins the receipt in the commit that makes it. A repeat finds the

@@ -30,8 +30,9 @@ func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
 		finish(reply{err: err})
 		return
 	}
-	// What is in memory is lost along with whatever could make the call repeat.
-	if f.versions[0].backend.durable {
+	// What is in memory is lost along with whatever could make the call repeat,
+	// but for a retry.
+	if f.versions[0].backend.durable || c.recovery().mayRepeat() {
 		// The receipt must outlast any outage. It is not deleted with the answer,
 		// as another attempt at the call could be under way even then.
 		m.receipt = &store.Receipt{Key: c.key(), Expires: e.now().Add(config.Retention)}

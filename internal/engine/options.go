@@ -84,6 +84,10 @@ type Process struct {
 	// port that has none fails, unless it is local.
 	Addresses []string
 	Bindings  []Binding
+	// Recovery goes by Port.Index too, and may be short. ActivityRecovery, by the
+	// number of the activity that calls, goes before it.
+	Recovery         []Recovery
+	ActivityRecovery map[int]Recovery
 	// Stateful is as in [vm.Env]. CloseSession, if set, is given each of
 	// [vm.Effects.Closed] once that is committed and its calls are withdrawn. It
 	// must not block.

@@ -30,12 +30,15 @@ type Call struct {
 	Host string
 	// Moved says that a host may have sent it already, before it came home.
 	Moved bool
+	// Activity is the [Site] Number of the node that calls, and Failures counts
+	// the attempts that have failed. The machine sets both.
+	Activity, Failures int
 }
 
 type pendingCall struct {
 	Call
+	failure
 	unsent bool    // it is to go out with the effects of this step
-	parked string  // why it awaits an operator, if it does
 	answer *Answer // one that came while the instance was suspended
 }
 
@@ -43,7 +46,7 @@ type pendingCall struct {
 // one-way operation too. The machine sets the ID.
 func (x *Execution) Call(c Call) {
 	w := x.await(&wait{kind: callWait, call: &pendingCall{Call: c}})
-	w.call.ID, w.call.Host = w.serial, x.host
+	w.call.ID, w.call.Host, w.call.Activity = w.serial, x.host, x.site.Number
 	x.state.send(w.call)
 }
 
@@ -59,10 +62,10 @@ func (s *State) withdraw(w *wait) {
 		s.effects.Withdrawn = append(s.effects.Withdrawn, c.ID)
 	}
 	w.call.unsent = false
-	s.setParked(w, "")
+	s.unpark(w)
 }
 
-func (c *pendingCall) out() bool { return c.parked == "" && c.answer == nil }
+func (c *pendingCall) out() bool { return c.reason == "" && c.answer == nil }
 
 func (s *State) flushCalls() {
 	for _, c := range s.outbox {
@@ -108,7 +111,7 @@ func (a *Answer) apply(s *State) bool {
 	if w == nil || w.call.answer != nil {
 		return false
 	}
-	s.setParked(w, "")
+	s.unpark(w)
 	w.call.answer = a
 	if s.status == Running {
 		s.answer(w)
@@ -132,44 +135,4 @@ func (s *State) answerHeld() {
 			s.run()
 		}
 	}
-}
-
-// Park is the [Input] that leaves a failed call to an operator, who may then
-// give it a [Retry] or an [Answer].
-type Park struct {
-	Call uint64
-	// Reason must not be empty.
-	Reason string
-}
-
-func (p *Park) apply(s *State) bool {
-	w := s.calls[p.Call]
-	if w == nil || !w.call.out() {
-		return false
-	}
-	s.setParked(w, p.Reason)
-	return true
-}
-
-// Retry is the [Input] that sends a parked call again.
-type Retry struct{ Call uint64 }
-
-func (r *Retry) apply(s *State) bool {
-	w := s.calls[r.Call]
-	if w == nil || w.call.parked == "" {
-		return false
-	}
-	s.setParked(w, "")
-	s.send(w.call)
-	return true
-}
-
-func (s *State) setParked(w *wait, reason string) {
-	if w.call.parked != "" {
-		s.parked--
-	}
-	if w.call.parked = reason; reason != "" {
-		s.parked++
-	}
-	w.x.touch()
 }

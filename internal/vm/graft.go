@@ -96,8 +96,7 @@ func (g *grafter) attachWaits() {
 			continue
 		}
 		switch c.Host, c.Moved = x.host, c.out(); {
-		case c.parked != "":
-			g.parked++
+		case c.reason != "":
 		case c.answer != nil:
 			g.held++
 		default:

@@ -142,7 +142,7 @@ func (l *loader) wait(x *Execution) {
 	case timerWait:
 		w.due = l.Int()
 	case callWait:
-		w.call = l.call(w.serial)
+		w.call = l.call(w.wait)
 		w.call.Host = x.host
 	case messageWait:
 		w.route, w.key = l.route(), Key{Text: l.String(), Loose: l.Bool(), Mute: l.Bool()}
@@ -157,16 +157,16 @@ func (l *loader) wait(x *Execution) {
 	l.waits = append(l.waits, w)
 }
 
-func (l *loader) call(id uint64) *pendingCall {
-	c := &pendingCall{Call: Call{ID: id}}
+func (l *loader) call(w *wait) *pendingCall {
+	c := &pendingCall{Call: Call{ID: w.serial, Activity: w.x.site.Number}}
 	l.operation(&c.Call)
-	c.Address, c.Message, c.parked = l.String(), l.message(), l.String()
-	c.Session = l.session()
-	if c.parked != "" {
-		l.state.parked++
-	}
+	c.Address, c.Message, c.Failures, c.reason = l.String(), l.message(), int(l.Uint()), l.String()
 	if l.Bool() {
-		c.answer = &Answer{Call: id, Message: l.message(), Fault: value.DecodeFault(&l.Decoder)}
+		c.timed, w.due = c.reason != "", l.Int()
+	}
+	c.Session = l.session()
+	if l.Bool() {
+		c.answer = &Answer{Call: c.ID, Message: l.message(), Fault: value.DecodeFault(&l.Decoder)}
 		l.state.held++
 	}
 	return c

@@ -157,7 +157,7 @@ func (w *writer) wait(wait *wait) {
 	case timerWait:
 		w.Int(wait.due)
 	case callWait:
-		w.call(wait.call)
+		w.call(wait.call, wait.due)
 	case messageWait:
 		w.route(wait.route)
 		w.String(wait.key.Text)
@@ -171,13 +171,18 @@ func (w *writer) wait(wait *wait) {
 	}
 }
 
-func (w *writer) call(c *pendingCall) {
+func (w *writer) call(c *pendingCall, due int64) {
 	w.String(c.Port.Link)
 	w.Name(c.Port.Type.Name)
 	w.String(c.Operation.Name)
 	w.String(c.Address)
 	w.value(value.Of(c.Message))
-	w.String(c.parked)
+	w.Uint(uint64(c.Failures))
+	w.String(c.reason)
+	w.Bool(c.timed)
+	if c.timed {
+		w.Int(due)
+	}
 	w.session(c.Session)
 	w.Bool(c.answer != nil)
 	if c.answer != nil {

@@ -43,14 +43,15 @@ type State struct {
 	ready  list[Execution]
 	urgent list[Execution]
 
-	timers timers
-	calls  map[uint64]*wait
-	parked int // calls that await an operator
-	held   int // calls whose answer awaits the end of a suspension
-	keys   map[string]*keyEntry
-	loose  list[wait]
-	trips  map[uint64]*wait
-	visit  *visit // nil at home
+	timers    timers
+	calls     map[uint64]*wait
+	parked    int // calls that await an operator
+	postponed int // calls that await their next attempt
+	held      int // calls whose answer awaits the end of a suspension
+	keys      map[string]*keyEntry
+	loose     list[wait]
+	trips     map[uint64]*wait
+	visit     *visit // nil at home
 
 	// What the store holds, and where the state differs from it.
 	dirty []*page

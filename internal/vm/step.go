@@ -35,8 +35,8 @@ type Env struct {
 }
 
 // Input is something that happens to an instance: a *[Start], *[Delivery],
-// *[Answer], *[Park], *[Retry], [Suspend], [Resume] or *[Terminate]. Time
-// passes by Env.Now alone, so a step may have no input.
+// *[Answer], *[Park], *[Retry], *[GiveUp], [Suspend], [Resume] or *[Terminate].
+// Time passes by Env.Now alone, so a step may have no input.
 type Input interface {
 	// apply reports false if the input is refused, and then changes nothing.
 	apply(s *State) bool
@@ -103,7 +103,7 @@ func (s *State) Step(env *Env, inputs ...Input) Effects {
 	s.flushCalls()
 	effects := s.effects
 	effects.Status = s.status
-	effects.Calling, effects.Parked = len(s.calls)-s.parked-s.held, s.parked
+	effects.Calling, effects.Parked = len(s.calls)-s.parked-s.postponed-s.held, s.parked
 	effects.Keys = s.flushKeys()
 	effects.Wake = s.wake()
 	effects.Events = s.log.flush()

@@ -24,6 +24,10 @@ func (s *State) ring(limit time.Time) bool {
 		return false
 	}
 	w := s.timers[0]
+	if w.kind == callWait {
+		s.resend(w)
+		return true
+	}
 	s.cancel(w)
 	s.proceed(w.x, w.x.site.node.(Sleeper).Alarm(w.x, w.tag, time.UnixMicro(w.due).UTC()))
 	return true

@@ -201,8 +201,8 @@ func (s *State) abort(why *value.Fault) {
 // settleVisit moves all that is for home from the effects to their report.
 func (s *State) settleVisit(e *Effects) {
 	v := s.visit
-	// Only at home can an operator reach a parked call.
-	if !s.status.Ended() && (s.parked > 0 || s.serial > v.limit || v.leaving) {
+	// Only at home can an operator reach a call that has failed.
+	if !s.status.Ended() && (s.parked+s.postponed > 0 || s.serial > v.limit || v.leaving) {
 		v.leaving, s.status, e.Wake = true, Suspended, time.Time{}
 		if e.Calling == 0 {
 			v.end = homeward

@@ -20,8 +20,8 @@ type wait struct {
 	serial uint64 // orders waits, and names a call
 	tag    int    // the node's own
 
-	due  int64 // timer: microseconds since 1970
-	heap int   // timer: its place in State.timers
+	due  int64 // timer, timed call: microseconds since 1970
+	heap int   // timer, timed call: its place in State.timers
 
 	call *pendingCall
 	trip *trip
@@ -54,7 +54,9 @@ func (x *Execution) attach(w *wait) {
 		if s.calls == nil {
 			s.calls = map[uint64]*wait{}
 		}
-		s.calls[w.serial] = w
+		if s.calls[w.serial] = w; w.call.reason != "" {
+			s.park(w)
+		}
 	case messageWait:
 		s.subscribe(w)
 	case linkWait, lockWait:

@@ -7,7 +7,6 @@ package partner
 
 import (
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -17,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/engine"
 )
 
 // What is known of a failed [Client.Send], for [errors.Is]. With neither, the
@@ -24,12 +24,12 @@ import (
 var (
 	// ErrNotSent means that no byte of the request left: the partner has
 	// certainly not seen it.
-	ErrNotSent = errors.New("the request was not sent")
+	ErrNotSent = engine.ErrNotSent
 	// ErrStaleConnection means that the request went into a kept-alive
 	// connection that then closed without a byte of answer. Most likely the
 	// partner had just closed it and read nothing, but that is not certain. A
 	// caller that may deliver twice can try again at once.
-	ErrStaleConnection = errors.New("the partner closed a kept-alive connection without answering")
+	ErrStaleConnection = engine.ErrUnread
 )
 
 // Pool holds the connections of many clients. Those with the same TLS settings
