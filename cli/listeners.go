@@ -1,0 +1,3 @@
+package cli
+
+import _ "github.com/tutti/tutti/listener" // the command knows every type
