@@ -48,34 +48,38 @@ const (
 // Event is one thing that happened in an instance.
 type Event struct {
 	// ID is unique, and the same each time the event is delivered.
-	ID     string `json:"id"`
-	Seq    uint64 `json:"seq"`
-	Engine string `json:"engineId"`
+	ID     string `json:"id" xml:"id"`
+	Seq    uint64 `json:"seq" xml:"seq"`
+	Engine string `json:"engineId" xml:"engineId"`
 	// Process is the name of the definition, as {namespace}name.
-	Process  string    `json:"bpId"`
-	Instance string    `json:"processId"`
-	Type     Type      `json:"type"`
-	Time     time.Time `json:"time"`
+	Process  string    `json:"bpId" xml:"bpId"`
+	Instance string    `json:"processId" xml:"processId"`
+	Type     Type      `json:"type" xml:"type"`
+	Time     time.Time `json:"time" xml:"time"`
 
 	// ActivityID counts the activities in the order of the source, from 1.
-	ActivityID   int    `json:"activityId,omitempty"`
-	ActivityName string `json:"activityName,omitempty"`
-	ActivityKind string `json:"activityKind,omitempty"`
-	ActivityPath string `json:"activityXpath,omitempty"`
+	ActivityID   int    `json:"activityId,omitempty" xml:"activityId,omitempty"`
+	ActivityName string `json:"activityName,omitempty" xml:"activityName,omitempty"`
+	ActivityKind string `json:"activityKind,omitempty" xml:"activityKind,omitempty"`
+	ActivityPath string `json:"activityXpath,omitempty" xml:"activityXpath,omitempty"`
 	// Run tells apart the runs of one activity, in a loop or side by side.
 	// ParentRun, in the event that starts a run, is that of the activity around it.
-	Run       uint64 `json:"runId,omitempty"`
-	ParentRun uint64 `json:"parentRunId,omitempty"`
+	Run       uint64 `json:"runId,omitempty" xml:"runId,omitempty"`
+	ParentRun uint64 `json:"parentRunId,omitempty" xml:"parentRunId,omitempty"`
 
 	// Name is that of the link, state or transition; Value is a link's status.
-	Name  string `json:"name,omitempty"`
-	Value *bool  `json:"value,omitempty"`
+	Name  string `json:"name,omitempty" xml:"name,omitempty"`
+	Value *bool  `json:"value,omitempty" xml:"value,omitempty"`
 
 	// Fault is the name of the fault, as {namespace}name, and Reason explains it.
-	Fault  string `json:"fault,omitempty"`
-	Reason string `json:"reason,omitempty"`
+	Fault  string `json:"fault,omitempty" xml:"fault,omitempty"`
+	Reason string `json:"reason,omitempty" xml:"reason,omitempty"`
 
-	Variables map[Use][]Variable `json:"variables,omitempty"`
+	// TraceParent, in a Started event, is the W3C traceparent of the request that
+	// started the instance, if that had one.
+	TraceParent string `json:"traceparent,omitempty" xml:"traceparent,omitempty"`
+
+	Variables map[Use][]Variable `json:"variables,omitempty" xml:"-"`
 }
 
 // Use says how a variable took part in a VariableChanged event.
@@ -106,13 +110,13 @@ const (
 
 // Variable is a variable's value at the time of an event.
 type Variable struct {
-	Type DataType `json:"type"`
+	Type DataType `json:"type" xml:"type,attr"`
 	// ScopeID is the ActivityID of the declaring scope, or 0 for the process.
-	ScopeID int `json:"scopeId"`
+	ScopeID int `json:"scopeId" xml:"scopeId,attr"`
 	// ID counts the variables of that scope in the order of the source, from 1.
-	ID   int    `json:"varId"`
-	Name string `json:"varName"`
+	ID   int    `json:"varId" xml:"varId,attr"`
+	Name string `json:"varName" xml:"varName,attr"`
 	// Value is text, or XML for an element or a message.
-	Value   string `json:"value"`
-	IsFault bool   `json:"isFault"`
+	Value   string `json:"value" xml:",chardata"`
+	IsFault bool   `json:"isFault" xml:"isFault,attr"`
 }

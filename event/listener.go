@@ -2,8 +2,8 @@ package event
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +11,8 @@ import (
 )
 
 // Listener receives committed events: at least once, and in order within an
-// instance. One that is also an [io.Closer] is closed after its last call.
+// instance. One that is also an io.Closer is closed after its last call,
+// if the engine opened it.
 type Listener interface {
 	// Handle returns nil once the events are safe with their receiver. After an
 	// error or a panic it is given the same events again, after a pause that
@@ -19,6 +20,10 @@ type Listener interface {
 	// The context ends when the engine will wait no longer.
 	Handle(ctx context.Context, events []Event) error
 }
+
+// ErrRejected, wrapped in the error of a listener, says that its receiver will
+// never take those events. They are logged, counted and not offered again.
+var ErrRejected = errors.New("the events were rejected")
 
 // ListenerFunc is a function that is a [Listener].
 type ListenerFunc func(ctx context.Context, events []Event) error
@@ -28,13 +33,13 @@ func (f ListenerFunc) Handle(ctx context.Context, events []Event) error { return
 
 // Setup is what a listener is made from.
 type Setup struct {
-	// Decode fills a struct, by its json tags, from the listener's entry in the
-	// configuration. A key that the struct lacks is an error.
+	// Decode fills a struct, by its yaml tags, from the listener's entry in the
+	// configuration. A key that the struct lacks is an error, and so is what its
+	// method "Check() error" returns. An [Opener] must call Decode first and return
+	// its error, as that is how a configuration is checked without being used.
 	Decode func(settings any) error
 	// Dir is the folder that a relative path in the settings starts from.
 	Dir string
-	// Stdout is the program's standard output.
-	Stdout io.Writer
 	// History returns the events of an instance that are still stored. It may be
 	// called from Handle.
 	History func(ctx context.Context, instance string) ([]Event, error)

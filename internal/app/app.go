@@ -45,6 +45,8 @@ type Options struct {
 	Events event.Level
 	// NeedsOutcomes keeps the events of instances where Config turns them off.
 	NeedsOutcomes bool
+	// Listeners are fed besides those of Config.
+	Listeners []engine.Listener
 	// Languages must be those with which the definitions were read.
 	Languages deploy.Options
 	Embedding
@@ -79,6 +81,7 @@ func New(o Options) *App {
 	a.flows = rest.NewHandler(a, o.Logger)
 	a.engine = engine.New(a.withLimits(engine.Options{
 		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Local: a.local,
+		Name: hostname(), Listeners: o.Listeners,
 	}))
 	return a
 }
@@ -158,6 +161,9 @@ func (a *App) rebuild(_, _ string, archive []byte) (*engine.Process, error) {
 // Start goes on with the stored instances, and makes the App ready. Call it
 // once, after the first Deploy.
 func (a *App) Start(ctx context.Context) error {
+	if err := a.openListeners(); err != nil {
+		return err
+	}
 	if err := a.runOnStart(ctx); err != nil {
 		return err
 	}

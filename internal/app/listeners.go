@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/tutti/tutti/event"
@@ -28,11 +29,8 @@ func (k *listenerKeys) filter() event.Filter {
 
 func (k *listenerKeys) Check() error { return new(k.filter()).Validate() }
 
-// openListeners gives the engine those of the options and of the configuration.
+// openListeners gives the engine those of the configuration.
 func (a *App) openListeners() error {
-	for _, l := range a.options.Listeners {
-		a.engine.Listen(l)
-	}
 	unnamed := map[string]int{}
 	for _, entry := range a.options.Config.Listeners {
 		l, err := openListener(entry, a.history, nil)
@@ -70,7 +68,7 @@ func (a *App) history(ctx context.Context, instance string) ([]event.Event, erro
 func openListener(entry config.Listener, history historyFunc, stop error) (engine.Listener, error) {
 	open, err := event.Lookup(entry.Type)
 	if err != nil {
-		return engine.Listener{}, config.Placed(entry.Errorf("type", "%v", err))
+		return engine.Listener{}, entry.Errorf("type", "%v", err)
 	}
 	var keys listenerKeys
 	decoded := false
@@ -87,14 +85,20 @@ func openListener(entry config.Listener, history historyFunc, stop error) (engin
 	return engine.Listener{Listener: l, Name: keys.Name, Filter: keys.filter(), FromBeginning: keys.From == "beginning"}, err
 }
 
-// CheckListeners returns what is wrong with the listeners of a configuration. It
+// checkListeners returns what is wrong with the listeners of a configuration. It
 // goes only as far as reading their settings.
-func CheckListeners(c *config.Config) (errs config.Errors) {
+func checkListeners(c *config.Config) (errs config.Errors) {
 	for _, entry := range c.Listeners {
 		_, err := openListener(entry, nil, errors.New("checked"))
 		errs = append(errs, config.Placed(err)...)
 	}
 	return errs
+}
+
+// hostname is the engine's id in events.
+func hostname() string {
+	name, _ := os.Hostname()
+	return cmp.Or(name, "tutti")
 }
 
 // eventsNamespace is that of the WSDL which the soap listener calls.

@@ -35,7 +35,7 @@ func (a *App) settings(process tree.Name) config.Process {
 }
 
 // CheckNames reports the processes and partner links that c names, and that are
-// none of the definitions'.
+// none of the definitions', and what is wrong with its listeners.
 func CheckNames(c *config.Config, definitions []*deploy.Definition) diag.List {
 	deployed := make([]config.Deployed, len(definitions))
 	for i, d := range definitions {
@@ -46,7 +46,7 @@ func CheckNames(c *config.Config, definitions []*deploy.Definition) diag.List {
 			}
 		}
 	}
-	return ConfigFindings(c.CheckNames(deployed))
+	return ConfigFindings(append(c.CheckNames(deployed), checkListeners(c)...))
 }
 
 // ConfigFindings returns the errors of a configuration as findings.
@@ -77,6 +77,9 @@ func (a *App) configure(p *engine.Process, s config.Process) {
 	p.InMemory, p.PartnerTimeout = s.IsInMemory(), s.Partners.Timeout
 	if p.Level.UnmarshalText([]byte(s.Events.Level)) != nil { // none is set
 		p.Level = a.options.Events
+	}
+	if takesEvents(p.Program) {
+		p.Level = event.LevelOff
 	}
 	if a.options.NeedsOutcomes {
 		p.Level = max(p.Level, event.LevelInstance)

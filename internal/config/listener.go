@@ -1,6 +1,8 @@
 package config
 
 import (
+	"errors"
+	"path/filepath"
 	"reflect"
 	"slices"
 )
@@ -37,9 +39,21 @@ func (l Listener) Errorf(key, format string, args ...any) error {
 	return l.entry.find([]string{key}).errorf(format, args...)
 }
 
-// UnknownType returns the error for an entry whose type is none of those registered.
-func (l Listener) UnknownType(registered []string) error {
-	return l.Errorf("type", "unknown listener type %q%s", l.Type, listAll(l.Type, registered))
+// Dir returns the folder of the file that the entry is in, or "".
+func (l Listener) Dir() string {
+	if l.entry == nil {
+		return ""
+	}
+	return filepath.Dir(l.entry.file)
+}
+
+// Placed returns those errors in err that have a place in a configuration.
+func Placed(err error) Errors {
+	if one, ok := errors.AsType[*Error](err); ok {
+		return Errors{one}
+	}
+	all, _ := errors.AsType[Errors](err)
+	return all
 }
 
 // listener reads the keys that every entry has, and keeps the rest for its type.

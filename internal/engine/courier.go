@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -38,6 +39,7 @@ func (c *courier) addTo(s *ListenerStatus) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.Delivered += c.status.Delivered
+	s.Rejected += c.status.Rejected
 	s.Failures += c.status.Failures
 	s.Dropped += c.status.Dropped
 	s.Error = cmp.Or(s.Error, c.status.Error)
@@ -154,10 +156,16 @@ func (c *courier) deliver(ctx context.Context, page []event.Event) (err error) {
 		return ctx.Err()
 	}
 	defer c.engine.rescue(&err, "running listener "+c.listener.Name)
-	if err = c.listener.Handle(ctx, page); err == nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
+	err = c.listener.Handle(ctx, page)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case err == nil:
 		c.status.Delivered += uint64(len(page))
+	case errors.Is(err, event.ErrRejected):
+		c.engine.log.Error("a listener has given up events", "listener", c.listener.Name, "events", len(page), "error", err)
+		c.status.Rejected += uint64(len(page))
+		return nil
 	}
 	return err
 }

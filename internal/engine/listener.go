@@ -29,9 +29,9 @@ type ListenerStatus struct {
 	// Lag is the age of the oldest event that it has been offered and has not
 	// taken, or zero if there is none.
 	Lag time.Duration
-	// Delivered counts events, and Failures the attempts that failed. Dropped
-	// counts the steps whose events it will never get.
-	Delivered, Failures, Dropped uint64
+	// Delivered and Rejected count events, and Failures the attempts that failed.
+	// Dropped counts the steps whose events it will never get.
+	Delivered, Rejected, Failures, Dropped uint64
 	// Error is why the last attempt failed, or "" if it did not.
 	Error string
 }
@@ -51,6 +51,11 @@ type dispatcher struct {
 func (d *dispatcher) init() {
 	d.ctx, d.abort = context.WithCancel(context.Background())
 	d.draining, d.drain = context.WithCancel(d.ctx)
+}
+
+// Listen adds to Options.Listeners. It must be called before Start.
+func (e *Engine) Listen(l Listener) {
+	e.options.Listeners = append(slices.Clip(e.options.Listeners), l)
 }
 
 // placeListeners gives each listener its place, before any step can commit.
