@@ -17,6 +17,7 @@ import (
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/store/postgres"
 	"github.com/tutti/tutti/internal/store/sqlite"
 )
 
@@ -54,7 +55,7 @@ func newServe() *cobra.Command {
 	flags.StringVar(&f.listen, "listen", config.Listen, "the address to listen on")
 	flags.StringVar(&f.publicURL, "public-url", "", "the URL to give out in WSDL and endpoint references, behind a proxy")
 	flags.StringVar(&f.data, "data", config.Data, "the folder for the engine's state")
-	flags.StringVar(&f.store, "store", config.Store, "sqlite, in the data folder, or memory")
+	flags.StringVar(&f.store, "store", config.Store, "sqlite, in the data folder; memory; or a postgres:// URL, which several nodes may share")
 	flags.BoolVar(&f.keepGoing, "keep-going", false, "serve what can be deployed, even if something cannot")
 	return cmd
 }
@@ -120,7 +121,10 @@ func (f *serveFlags) openStore(ctx context.Context) (store.Store, error) {
 	case "sqlite":
 		return sqlite.Open(ctx, f.data)
 	}
-	return nil, fmt.Errorf("unknown --store %q: choose sqlite or memory", config.Redact(f.store))
+	if postgres.IsURL(f.store) {
+		return postgres.Open(ctx, f.store)
+	}
+	return nil, fmt.Errorf("unknown --store %q: choose sqlite, memory or a postgres:// URL", config.Redact(f.store))
 }
 
 // listenURL returns a URL at which this machine reaches the listener.

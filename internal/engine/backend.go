@@ -16,7 +16,9 @@ type backend struct {
 	store store.Store
 	// durable is false for the store of in-memory processes, which gets no state.
 	durable bool
-	log     *slog.Logger
+	// node is nil unless other engines share the store.
+	node *node
+	log  *slog.Logger
 
 	timers, inbox alarm
 	events        bell

@@ -64,14 +64,18 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 		in.withdraw(id)
 	}
 	calls, doubtful := effects.Calls, map[uint64]bool(nil)
-	if in.loaded {
-		in.loaded, calls = false, in.state.Calls()
-		doubtful = madeEarlier(calls, effects.Calls)
+	if in.loaded || in.adopting {
+		awaited := in.state.Calls()
 		for id := range in.calls {
-			if _, awaited := slices.BinarySearchFunc(calls, id, func(c vm.Call, id uint64) int { return cmp.Compare(c.ID, id) }); !awaited {
+			if _, found := slices.BinarySearchFunc(awaited, id, func(c vm.Call, id uint64) int { return cmp.Compare(c.ID, id) }); !found {
 				in.withdraw(id)
 			}
 		}
+		// In a cluster, an earlier call is with the node whose step made it.
+		if in.backend.node == nil || in.adopting {
+			calls, doubtful = awaited, madeEarlier(awaited, effects.Calls)
+		}
+		in.loaded, in.adopting = false, false
 	}
 	if len(calls) > 0 && in.calls == nil {
 		in.calls = make(map[uint64]*call, len(calls))
@@ -118,7 +122,8 @@ func (in *instance) withdrawAll() {
 
 // attempt sends a call, and returns when its lane may send another.
 func (e *Engine) attempt(c *call) {
-	if e.ctx.Err() != nil {
+	// A node that may have lost its lease may have lost the call with it.
+	if n := c.deployment.backend.node; e.ctx.Err() != nil || n != nil && n.Leased(e.ctx) != nil {
 		return
 	}
 	timeout := cmp.Or(c.recovery().Timeout, c.deployment.PartnerTimeout, config.PartnerTimeout)

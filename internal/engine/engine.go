@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/memory"
 )
@@ -46,6 +48,10 @@ type Engine struct {
 
 // New returns an engine with no processes. It must be closed.
 func New(o Options) *Engine {
+	cluster, shared := o.Store.(store.Cluster)
+	if shared {
+		o.Poll = cmp.Or(o.Poll, config.ClusterPoll)
+	}
 	o = o.withDefaults()
 	e := &Engine{
 		options: o,
@@ -58,6 +64,9 @@ func New(o Options) *Engine {
 		e.backends = append(e.backends, newBackend(o.Store, true, e.log))
 	}
 	e.backends = append(e.backends, newBackend(memory.New(), false, e.log))
+	if shared {
+		e.backends[0].node = newNode(e, e.backends[0], cluster)
+	}
 	e.ids.store = e.backends[0].store
 	e.catalog.init()
 	e.callers.init()
@@ -86,6 +95,11 @@ func (e *Engine) Start(ctx context.Context) error {
 	if e.options.Simulation != nil {
 		return nil // It does the work of the sweeps.
 	}
+	if n := e.backends[0].node; n != nil {
+		if err := n.join(ctx); err != nil {
+			return fmt.Errorf("joining the cluster: %w", err)
+		}
+	}
 	for _, b := range e.backends {
 		e.spawn(func() {
 			// A message that came before an alarm fell due must get there first.
@@ -94,7 +108,9 @@ func (e *Engine) Start(ctx context.Context) error {
 			e.spawn(func() { e.sweepTimers(b) })
 			inbox.run(inbox.round)
 		})
-		e.spawn(func() { e.resendCalls(b) })
+		if b.node == nil {
+			e.spawn(func() { e.resendCalls(b) })
+		}
 		e.spawn(func() { e.purgeReceipts(b) })
 	}
 	e.dispatcher.start()
@@ -118,6 +134,9 @@ func (e *Engine) Close(ctx context.Context) error {
 			close(e.closed)
 		}()
 	})
+	if n := e.backends[0].node; n != nil {
+		defer n.resign()
+	}
 	select {
 	case <-e.closed:
 		e.dispatcher.stop(ctx)

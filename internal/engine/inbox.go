@@ -169,6 +169,9 @@ func (s *inboxSweep) bury(messages []store.Message, reason string) error {
 	var c store.Change
 	for _, m := range messages {
 		c.Bury = append(c.Bury, store.Burial{Message: m.ID, Reason: reason})
+		if n := s.backend.node; n != nil {
+			n.announceBurial(&c, m.Request, reason)
+		}
 	}
 	if err := s.backend.commit(&c); err != nil {
 		return err

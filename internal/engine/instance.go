@@ -31,6 +31,7 @@ type instance struct {
 	rootSize   int
 	calls      map[uint64]*call // from sending until the answer is committed
 	loaded     bool             // calls has not been compared with the state since
+	adopting   bool             // every call in the state is to be sent from here
 	spent      bool             // its last step ran out of budget
 	refusing   bool             // it has refused a message since it was last idle
 	doubt      *doubt
@@ -43,6 +44,7 @@ type instance struct {
 type doubt struct {
 	version int64
 	replies []vm.Reply
+	sends   bool
 }
 
 // mail is what an instance has yet to be given.
@@ -65,6 +67,7 @@ type job struct {
 	input    vm.Input
 	// resend asks for no step, but only that unanswered calls are under way.
 	resend bool
+	duty   duty
 
 	// done is called once, and must not block.
 	done func(result)

@@ -100,6 +100,9 @@ func (e *Engine) stamp(m *message, wantsReply bool) error {
 		m.Request = receiptRequest + m.receipt.Key
 	default:
 		m.Request = strconv.FormatInt(int64(id), 10)
+		if n := e.backends[0].node; n != nil {
+			m.Request += n.suffix
+		}
 	}
 	return nil
 }

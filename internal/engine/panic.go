@@ -47,6 +47,9 @@ func (t *turn) park(p *panicError) error {
 	buried := start != nil && start.fromInbox()
 	if buried {
 		t.change.Bury = []store.Burial{{Message: start.ID, Reason: p.reason}}
+		if n := in.backend.node; n != nil {
+			n.announceBurial(&t.change, start.Request, p.reason)
+		}
 	}
 	if err := t.commit(); err != nil {
 		return err

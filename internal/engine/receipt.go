@@ -57,7 +57,7 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 			continue
 		}
 		asked = d.backend
-		r, err := asked.store.Receipt(context.Background(), m.receipt.Key)
+		r, err := asked.receipt(m)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
 			continue
@@ -76,6 +76,14 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 		return true, nil
 	}
 	return false, nil
+}
+
+// receipt reads that of m. In a cluster, the reply will then be sent here too.
+func (b *backend) receipt(m *message) (store.Receipt, error) {
+	if b.node != nil && m.Request != "" {
+		return b.node.Await(context.Background(), m.receipt.Key)
+	}
+	return b.store.Receipt(context.Background(), m.receipt.Key)
 }
 
 // keepReplies adds to c the replies that a repeated message would ask for.

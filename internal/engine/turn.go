@@ -27,6 +27,8 @@ type turn struct {
 	effects vm.Effects
 	step    store.Step
 	change  store.Change
+	// read is when a node last made sure of the state, if it did in this turn.
+	read time.Time
 }
 
 // errInert says that an instance takes no mail, as it has ended or is stuck.
@@ -47,10 +49,12 @@ func (t *turn) take() {
 		in.delay = min(max(2*in.delay, firstDelay), lastDelay)
 		t.table.keep(in, t.answers)
 	case errors.Is(err, errAgain):
-		in.state, in.delay = nil, 0
+		if in.state, in.delay = nil, 0; in.adopting {
+			in.delay = firstDelay // No one else will ask for that again.
+		}
 		t.table.keep(in, t.answers)
 	default:
-		in.state, in.delay = nil, 0
+		in.state, in.delay, in.adopting = nil, 0, false
 		in.withdrawAll()
 		if errors.Is(err, errInert) {
 			err = errAgain
@@ -104,6 +108,11 @@ func (t *turn) create(d *deployment) {
 
 func (t *turn) load() (err error) {
 	in := t.in
+	if n := in.backend.node; n != nil {
+		if err := n.prepare(t); err != nil {
+			return err
+		}
+	}
 	if in.state != nil {
 		return nil
 	}
@@ -117,6 +126,9 @@ func (t *turn) load() (err error) {
 	if in.doubt != nil && in.doubt.version == r.Version {
 		t.callers.reply(in.doubt.replies)
 	}
+	// No one else sends the calls of a step that went through unseen, or those
+	// that were dropped when the instance got stuck.
+	in.adopting = in.adopting || r.Stuck || in.doubt != nil && in.doubt.sends && r.Version != in.row.Version
 	in.doubt = nil
 	if err != nil || r.Status.Ended() || r.Stuck && !slices.ContainsFunc(t.jobs, func(j job) bool { return j.operator }) {
 		return errInert
@@ -250,11 +262,18 @@ func (t *turn) write(now time.Time, status vm.Status) *store.Instance {
 }
 
 func (t *turn) commit() error {
+	n := t.in.backend.node
+	if n != nil {
+		n.announce(t)
+	}
 	err := t.in.backend.commit(&t.change)
-	if err == nil {
+	switch {
+	case err == nil:
 		t.in.row = t.step.New
-	} else if errors.Is(err, errInDoubt) {
-		t.in.doubt = &doubt{t.step.New.Version, t.effects.Replies}
+	case errors.Is(err, errInDoubt):
+		t.in.doubt = &doubt{t.step.New.Version, t.effects.Replies, t.step.Sends}
+	case n != nil && errors.Is(err, errAgain):
+		n.contend(t)
 	}
 	return err
 }

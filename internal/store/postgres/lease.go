@@ -117,7 +117,7 @@ func (s *Store) Join(ctx context.Context, length time.Duration) error {
 	s.length = length
 	lease := randomID()
 	if err := s.inSession(ctx, func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `INSERT INTO tutti.nodes VALUES ($1, $2, now() + $3, now())
+		_, err := conn.Exec(ctx, `INSERT INTO tutti.nodes VALUES ($1, $2, now() + $3::interval, now())
 			ON CONFLICT (id) DO UPDATE SET lease = $2, expires = excluded.expires`, s.node, lease, length)
 		return err
 	}); err != nil {
@@ -139,8 +139,8 @@ func (s *Store) Renew(ctx context.Context) (changed bool, err error) {
 	var renewed bool
 	var batch pgx.Batch
 	batch.Queue(`WITH me AS (
-			UPDATE tutti.nodes SET expires = now() + $3, steady = CASE WHEN expires < now() + $3 / 2 THEN now() ELSE steady END
-			WHERE id = $1 AND lease = $2 RETURNING steady < now() - $3 / 2 AS judge),
+			UPDATE tutti.nodes SET expires = now() + $3::interval, steady = CASE WHEN expires < now() + $3::interval / 2 THEN now() ELSE steady END
+			WHERE id = $1 AND lease = $2 RETURNING steady < now() - $3::interval / 2 AS judge),
 		evicted AS (
 			DELETE FROM tutti.nodes WHERE id IN (
 				SELECT id FROM tutti.nodes WHERE (SELECT judge FROM me) AND id <> $1 AND expires < now() FOR UPDATE SKIP LOCKED)),
