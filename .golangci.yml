@@ -34,7 +34,7 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/pack/**", "**/internal/config/**", "**/internal/testenv/**", "!$test"]
+          files: ["**/internal/pack/**", "**/internal/trace/**", "**/internal/config/**", "**/internal/testenv/**", "!$test"]
           deny:
             - pkg: github.com/tutti/tutti
               desc: a leaf imports nothing of ours
@@ -81,6 +81,7 @@ linters:
             - github.com/tutti/tutti/internal/diag
             - github.com/tutti/tutti/internal/pack
             - github.com/tutti/tutti/internal/value
+            - github.com/tutti/tutti/internal/trace
             - github.com/tutti/tutti/internal/vm
             - github.com/tutti/tutti/internal/xml/
             - github.com/tutti/tutti/value$
@@ -99,6 +100,7 @@ linters:
             - github.com/tutti/tutti/internal/flow
             - github.com/tutti/tutti/internal/pack
             - github.com/tutti/tutti/internal/value
+            - github.com/tutti/tutti/internal/trace
             - github.com/tutti/tutti/internal/vm
             - github.com/tutti/tutti/internal/xml/
             - github.com/tutti/tutti/value$
@@ -118,6 +120,7 @@ linters:
             - github.com/tutti/tutti/internal/flow
             - github.com/tutti/tutti/internal/pack
             - github.com/tutti/tutti/internal/value
+            - github.com/tutti/tutti/internal/trace
             - github.com/tutti/tutti/internal/vm
             - github.com/tutti/tutti/internal/xml/
             - github.com/tutti/tutti/value$
@@ -138,6 +141,7 @@ linters:
             - github.com/tutti/tutti/internal/pack
             - github.com/tutti/tutti/internal/store
             - github.com/tutti/tutti/internal/value
+            - github.com/tutti/tutti/internal/trace
             - github.com/tutti/tutti/internal/vm
             - github.com/tutti/tutti/internal/xml/
             - github.com/tutti/tutti/value$
@@ -159,6 +163,7 @@ linters:
             - github.com/tutti/tutti/internal/pack
             - github.com/tutti/tutti/internal/store
             - github.com/tutti/tutti/internal/value
+            - github.com/tutti/tutti/internal/trace
             - github.com/tutti/tutti/internal/vm
             - github.com/tutti/tutti/internal/xml/
             - github.com/tutti/tutti/value$
@@ -180,6 +185,7 @@ linters:
             - github.com/tutti/tutti/internal/pack
             - github.com/tutti/tutti/internal/store
             - github.com/tutti/tutti/internal/value
+            - github.com/tutti/tutti/internal/trace
             - github.com/tutti/tutti/internal/vm
             - github.com/tutti/tutti/internal/wire/
             - github.com/tutti/tutti/internal/xml/

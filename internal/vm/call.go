@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
@@ -33,6 +34,10 @@ type Call struct {
 	// Activity is the [Site] Number of the node that calls, and Failures counts
 	// the attempts that have failed. The machine sets both.
 	Activity, Failures int
+	// Run is that of the activity in events, and Trace the context of the Delivery
+	// that led to the call, if that had one. The machine sets both.
+	Run   uint64
+	Trace trace.Context
 }
 
 type pendingCall struct {
@@ -47,6 +52,7 @@ type pendingCall struct {
 func (x *Execution) Call(c Call) {
 	w := x.await(&wait{kind: callWait, call: &pendingCall{Call: c}})
 	w.call.ID, w.call.Host, w.call.Activity = w.serial, x.host, x.site.Number
+	w.call.Run, w.call.Trace = x.reported().serial, x.state.latestTrace
 	x.state.send(w.call)
 }
 
@@ -83,6 +89,7 @@ func (s *State) Calls() []Call {
 	var calls []Call
 	for _, w := range s.callsInOrder() {
 		if w.call.out() {
+			w.call.Run = w.x.reported().serial
 			calls = append(calls, w.call.Call)
 		}
 	}
@@ -122,6 +129,7 @@ func (a *Answer) apply(s *State) bool {
 }
 
 func (s *State) answer(w *wait) {
+	s.latestTrace = w.call.Trace
 	s.cancel(w)
 	s.proceed(w.x, w.x.site.node.(Caller).Answered(w.x, w.call.answer))
 }

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tutti/tutti/event"
@@ -69,24 +70,34 @@ func (l *eventLog) activity(code eventCode, x *Execution) {
 
 func (l *eventLog) start(x *Execution) {
 	l.activity(activityStarted, x)
-	around := x.parent
-	for around.site.Role != 0 && around.parent != nil {
-		around = around.parent
+	l.Uint(x.serial - x.parent.reported().serial)
+}
+
+// reported returns the execution that events know x by: that of the activity
+// which implies its node, or else x itself.
+func (x *Execution) reported() *Execution {
+	for x.site.Role != 0 && x.parent != nil {
+		x = x.parent
 	}
-	l.Uint(x.serial - around.serial)
+	return x
 }
 
 func (l *eventLog) activityFault(x *Execution, f *value.Fault) {
 	l.activity(activityFaulted, x)
-	l.fault(f)
+	l.fault(f, x.state.masking())
 }
 
-func (l *eventLog) fault(f *value.Fault) {
+// fault can hide the reason, which may quote any value.
+func (l *eventLog) fault(f *value.Fault, hide bool) {
 	if f == nil {
 		f = &value.Fault{}
 	}
 	l.Name(f.Name)
-	l.String(f.Reason)
+	if hide && f.Reason != "" {
+		l.String(mask)
+	} else {
+		l.String(f.Reason)
+	}
 }
 
 func (l *eventLog) link(x *Execution, name string, status bool) {
@@ -100,8 +111,11 @@ func (s *State) reportInstance(code eventCode) {
 		return
 	}
 	s.log.add(code)
-	if code == instanceFaulted || code == instanceTerminated {
-		s.log.fault(s.fault)
+	switch code {
+	case instanceStarted:
+		s.log.String(s.trace.Parent())
+	case instanceFaulted, instanceTerminated:
+		s.log.fault(s.fault, code == instanceFaulted && s.masking())
 	}
 }
 
@@ -137,6 +151,19 @@ func (x *Execution) Reporting() bool { return x.state.env.Level >= event.LevelVa
 
 // mask stands for the value of a variable that events must not show.
 const mask = "***"
+
+// masking reports whether the program has a variable that is masked.
+func (s *State) masking() bool {
+	if len(s.env.Masked) == 0 {
+		return false
+	}
+	for _, site := range s.program.sites {
+		if site.Layout != nil && slices.ContainsFunc(site.Layout.byKind[VariableSlot], func(v *Slot) bool { return s.env.Masked[v.Name] }) {
+			return true
+		}
+	}
+	return false
+}
 
 // Report makes one event of the changes, if there are any.
 func (x *Execution) Report(changes ...Change) {

@@ -66,6 +66,8 @@ func (r *reader) event(e *event.Event, stored uint64) {
 		r.activity(e)
 	}
 	switch code {
+	case instanceStarted:
+		e.TraceParent = r.String()
 	case activityStarted:
 		e.ParentRun = e.Run - r.Uint()
 	case instanceFaulted, activityFaulted:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 )
 
@@ -48,6 +49,8 @@ type Delivery struct {
 	// At is when the message arrived, if that was before the step. Alarms that
 	// fell due after that go off after it.
 	At time.Time
+	// Trace is passed on to the calls that the message leads to.
+	Trace trace.Context
 }
 
 // Address is a route and one of a message's keys for it.
@@ -83,6 +86,7 @@ func (d *Delivery) apply(s *State) bool {
 	}
 	s.changed(s.keys[w.key.Text]) // if the listen goes on, more may be waiting for it
 	w.x.touch()
+	s.latestTrace = d.Trace
 	s.proceed(w.x, w.x.site.node.(Receiver).Received(w.x, w.tag, d, rivals))
 	return true
 }
@@ -94,12 +98,15 @@ type Start struct {
 	Message *value.Message
 	// Request is as in a [Delivery].
 	Request string
+	// Trace becomes [State.Trace].
+	Trace trace.Context
 }
 
 func (in *Start) apply(s *State) bool {
 	if in.Message != nil {
 		s.start = in
 	}
+	s.trace = in.Trace
 	s.reportInstance(instanceStarted)
 	s.enqueue(s.create(nil, s.program.Root.site()))
 	return true

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 )
 
@@ -96,6 +97,7 @@ func (l *loader) header() {
 	}
 	s.status = Status(l.below(int(Terminated)+1, "status"))
 	s.serial, s.log.seq = l.Uint(), l.Uint()
+	s.trace, s.latestTrace = trace.Context(l.String()), trace.Context(l.String())
 	s.fault = value.DecodeFault(&l.Decoder)
 	if l.Bool() {
 		s.start = &Start{Route: l.route(), Message: l.message(), Request: l.String()}
@@ -164,7 +166,7 @@ func (l *loader) call(w *wait) *pendingCall {
 	if l.Bool() {
 		c.timed, w.due = c.reason != "", l.Int()
 	}
-	c.Session = l.session()
+	c.Session, c.Trace = l.session(), trace.Context(l.String())
 	if l.Bool() {
 		c.answer = &Answer{Call: c.ID, Message: l.message(), Fault: value.DecodeFault(&l.Decoder)}
 		l.state.held++

@@ -76,6 +76,8 @@ func (w *writer) header(s *State) {
 	w.Uint(uint64(s.status))
 	w.Uint(s.serial)
 	w.Uint(s.log.seq)
+	w.String(string(s.trace))
+	w.String(string(s.latestTrace))
 	s.fault.Encode(&w.Encoder)
 	w.Bool(s.start != nil)
 	if s.start != nil {
@@ -184,6 +186,7 @@ func (w *writer) call(c *pendingCall, due int64) {
 		w.Int(due)
 	}
 	w.session(c.Session)
+	w.String(string(c.Trace))
 	w.Bool(c.answer != nil)
 	if c.answer != nil {
 		w.value(value.Of(c.answer.Message))

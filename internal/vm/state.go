@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/xpath"
 )
@@ -33,6 +34,9 @@ type State struct {
 	start   *Start       // until an activity takes it
 	serial  uint64       // the last one given out
 	log     eventLog
+	// trace is the context of the request that started the instance, and
+	// latestTrace that of the later message whose work is under way.
+	trace, latestTrace trace.Context
 
 	// The table of executions.
 	first   page
@@ -83,6 +87,9 @@ func (s *State) Status() Status { return s.status }
 
 // Fault returns why the instance was faulted or terminated, or nil.
 func (s *State) Fault() *value.Fault { return s.fault }
+
+// Trace returns the context of the request that started the instance.
+func (s *State) Trace() trace.Context { return s.trace }
 
 func (s *State) nextSerial() uint64 {
 	s.serial++

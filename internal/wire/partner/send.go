@@ -14,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/tutti/tutti/internal/trace"
 )
 
 const (
@@ -72,6 +74,7 @@ func (c *Client) Send(ctx context.Context, method string, target *url.URL, h htt
 	if c.err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotSent, c.err)
 	}
+	trace.From(ctx).SetHeader(h)
 	c.complete(h, target)
 	for {
 		if ctx.Err() != nil {
