@@ -55,6 +55,7 @@ type Options struct {
 // App is a running tutti. It is safe for concurrent use.
 type App struct {
 	options  Options
+	gate     gate
 	engine   *engine.Engine
 	partners *partner.Pool
 	sessions *sessions
@@ -78,7 +79,8 @@ func New(o Options) *App {
 	a.sessions = newSessions(o.Logger)
 	a.OnClose(a.sessions.closeAll)
 	a.directory.Store(&directory{})
-	a.flows = rest.NewHandler(a, o.Logger)
+	a.gate = newGate(o.Config)
+	a.flows = rest.NewHandler(a, a.flowOptions())
 	a.engine = engine.New(a.withLimits(engine.Options{
 		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Local: a.local,
 		Name: hostname(), Listeners: o.Listeners,

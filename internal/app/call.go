@@ -57,7 +57,7 @@ func (a *App) ReadRequest(process tree.Name, operation, file string, data []byte
 	for _, s := range services {
 		ports = append(ports, s.port)
 	}
-	r, err := soap.ReadRequest(ports, operation, file, data)
+	r, err := a.messageLimits().ReadRequest(ports, operation, file, data)
 	if err != nil {
 		return nil, err
 	}

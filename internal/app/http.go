@@ -31,10 +31,10 @@ func (a *App) publish(d *directory) {
 	for path, services := range byPath {
 		var endpoints []soap.Endpoint
 		for _, s := range services {
-			endpoints = append(endpoints, soap.Endpoint{Port: s.port, Handler: a.soapHandler(path, services)})
+			endpoints = append(endpoints, soap.Endpoint{Port: s.port, Handler: a.soapHandler(path, services), Validate: a.settings(s.process).ValidatesRequests()})
 		}
 		d.handlers[path] = soap.NewServer(endpoints, soap.ServerOptions{
-			Validate: a.settings(services[0].process).ValidatesRequests(), PublicURL: a.options.PublicURL, Logger: a.options.Logger,
+			Limits: a.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
 		})
 	}
 	a.directory.Store(d)
@@ -83,6 +83,7 @@ func (a *App) URLs() []string {
 
 // ServeHTTP serves the deployed processes, and GET /readyz.
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r = a.gate.recognise(r)
 	path := cleanPath(r.URL.Path)
 	handler := a.directory.Load().handlers[path]
 	switch {
@@ -92,9 +93,9 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case path == "/readyz":
 		fmt.Fprintln(w, "ready")
 	case handler != nil:
-		handler.ServeHTTP(w, r)
+		a.gate.serve(handler, w, r)
 	case strings.HasPrefix(r.URL.Path, rest.Prefix):
-		a.flows.ServeHTTP(w, r)
+		a.gate.serve(a.flows, w, r)
 	case r.Method == http.MethodPost:
 		soap.NotFound(w, r, fmt.Sprintf("no process is served at %.200q; GET / lists those that are", r.URL.Path))
 	case path == "/":

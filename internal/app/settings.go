@@ -72,9 +72,14 @@ func (a *App) withLimits(o engine.Options) engine.Options {
 	return o
 }
 
-// configure gives a process its settings, but for those of its partner links.
+// configure gives a process its settings, but for the addresses and bindings of its
+// partner links.
 func (a *App) configure(p *engine.Process, s config.Process) {
-	p.InMemory, p.PartnerTimeout = s.IsInMemory(), s.Partners.Timeout
+	p.InMemory, p.PartnerTimeout, p.Admit = s.IsInMemory(), s.Partners.Timeout, a.gate.admission(s)
+	p.Recovery = make([]engine.Recovery, len(p.Program.Ports))
+	for i, role := range p.Program.Ports {
+		p.Recovery[i] = withLink(engine.Recovery{}, s.Link(role.Link))
+	}
 	if p.Level.UnmarshalText([]byte(s.Events.Level)) != nil { // none is set
 		p.Level = a.options.Events
 	}
@@ -90,4 +95,19 @@ func (a *App) configure(p *engine.Process, s config.Process) {
 		}
 		p.Masked[variable] = true
 	}
+}
+
+// withLink returns a policy with whatever the settings of a partner link say.
+func withLink(r engine.Recovery, l config.Link) engine.Recovery {
+	r.Timeout, r.Delay, r.MaxDelay = cmp.Or(l.Timeout, r.Timeout), cmp.Or(l.Backoff, r.Delay), cmp.Or(l.MaxBackoff, r.MaxDelay)
+	if l.Retries != nil {
+		r.Retries = *l.Retries
+	}
+	if l.OnFailure != "" {
+		r.Park = l.OnFailure == "park"
+	}
+	if l.Redeliver != "" {
+		r.AtMostOnce = l.Redeliver == "never"
+	}
+	return r
 }

@@ -39,13 +39,14 @@ type Flows struct {
 
 // Limits bound input and load.
 type Limits struct {
-	MessageSize        Size          `yaml:"message_size" min:"1" doc:"The size of a request or a partner's reply."`
+	MessageSize        Size          `yaml:"message_size" min:"1" max:"536870912" doc:"The size of a request or a partner's reply."`
 	MessageDepth       int           `yaml:"message_depth" min:"1" max:"10000" doc:"The nesting of a request or a partner's reply."`
 	ForEachWidth       int           `yaml:"foreach_width" min:"1" doc:"The branches of one parallel forEach."`
-	VariableSize       Size          `yaml:"variable_size" min:"1" doc:"The size of a variable."`
-	VariableDepth      int           `yaml:"variable_depth" min:"1" max:"10000" doc:"The nesting of a variable."`
-	ExpressionWork     int           `yaml:"expression_work" min:"1" doc:"The work of one expression or stylesheet, roughly in nodes visited."`
+	VariableSize       Size          `yaml:"variable_size" min:"1" doc:"The size of a variable, or part of one, that a process builds."`
+	VariableDepth      int           `yaml:"variable_depth" min:"1" max:"10000" doc:"The nesting of a variable, or part of one, that a process builds."`
+	ExpressionWork     int           `yaml:"expression_work" min:"1" doc:"The work of one expression, with any stylesheet that it calls, roughly in nodes visited."`
 	InboxSize          int           `yaml:"inbox_size" min:"1" doc:"The early messages that wait for one process."`
+	OpenRequests       int           `yaml:"open_requests" min:"1" doc:"The requests to processes that are being read or answered."`
 	PendingMessages    int           `yaml:"pending_messages" min:"1" doc:"The incoming messages that are not yet committed."`
 	PartnerConcurrency int           `yaml:"partner_concurrency" min:"1" doc:"The calls that are out to one address; more are queued."`
 	QueuedCalls        int           `yaml:"queued_calls" min:"1" doc:"The queued calls of a process at which it starts no more instances."`

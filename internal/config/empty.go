@@ -7,14 +7,14 @@ func Defaults() *Config {
 		Options: Options{
 			InMemory: new(false), Validate: "off", Events: Events{Level: "activity"},
 			Partners: Partner{
-				Timeout: PartnerTimeout, Retries: new(PartnerRetries),
+				Timeout: PartnerTimeout, Retries: new(PartnerRetries), Backoff: RetryDelay, MaxBackoff: MaxRetryDelay,
 				OnFailure: "fault", Redeliver: "always", Session: new(false),
 			},
 		},
 		Limits: Limits{
 			MessageSize: MaxMessageSize, MessageDepth: MaxDepth, ForEachWidth: MaxWidth,
 			VariableSize: MaxValueSize, VariableDepth: MaxValueDepth, ExpressionWork: MaxWork,
-			InboxSize: MaxInbox, PendingMessages: MaxPending,
+			InboxSize: MaxInbox, OpenRequests: MaxOpenRequests, PendingMessages: MaxPending,
 			PartnerConcurrency: PartnerConcurrency, QueuedCalls: MaxQueuedCalls, CallerWait: CallerTimeout,
 		},
 		Retention: Keep{

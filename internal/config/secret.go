@@ -65,11 +65,14 @@ type Headers map[string]Secret
 // and is the one most likely to be quoted in an error.
 var (
 	userPassword  = regexp.MustCompile(`(?s)^([^/]*//[^:/]*:).*@`)
+	barePassword  = regexp.MustCompile(`(?s)^([^:/]*:)(?:[^/].*)?@`) // with no scheme
 	namedPassword = regexp.MustCompile(`(?i)((?:password|passwd|pwd|secret|token|key|sig|signature)\s*=\s*)(?:'[^']*'|[^&\s]*)`)
 )
 
 // Redact returns a URL or connection string without its password, or the value
 // of any parameter that is named like a secret.
 func Redact(address string) string {
-	return namedPassword.ReplaceAllString(userPassword.ReplaceAllString(address, "${1}"+hidden+"@"), "${1}"+hidden)
+	address = userPassword.ReplaceAllString(address, "${1}"+hidden+"@")
+	address = barePassword.ReplaceAllString(address, "${1}"+hidden+"@")
+	return namedPassword.ReplaceAllString(address, "${1}"+hidden)
 }

@@ -14,10 +14,18 @@ import (
 // nil once the message is committed. Otherwise it returns the reply, once that
 // is committed, or the [*value.Fault] that the process answered with.
 //
-// Any other error is one of this package's, or that of ctx. The context ends
-// the wait for a reply; it cuts short no commit and takes back no message.
+// Any other error is one of this package's, or that of ctx or Process.Admit.
+// The context ends the wait for a reply; it cuts short no commit and takes back no message.
 func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error) {
 	f, m, err := e.open(in)
+	if len(f.versions) > 0 && f.versions[0].Admit != nil {
+		// A stranger does not learn what else is wrong with the message.
+		if sender, refusal := f.versions[0].Admit(ctx); refusal != nil {
+			return nil, refusal
+		} else if in.ID != "" && sender != "" {
+			in.ID = sender + "\x00" + in.ID
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +77,7 @@ func (e *Engine) await(ctx context.Context, replies <-chan reply) (reply, error)
 	case r := <-replies:
 		return r, nil
 	case <-timeout.C:
-		err = fmt.Errorf("%w: the limit is %v", ErrTimeout, e.options.CallerTimeout)
+		err = fmt.Errorf("%w: the limit is %v (limits.caller_wait)", ErrTimeout, e.options.CallerTimeout)
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-e.closed:
@@ -85,10 +93,10 @@ func (e *Engine) await(ctx context.Context, replies <-chan reply) (reply, error)
 func (e *Engine) admit(f family, m *message) error {
 	defer e.pending.Add(-1)
 	if limit := e.options.MaxPending; e.pending.Add(1) > int64(limit) {
-		return fmt.Errorf("%w: it is at its limit of %d pending messages", ErrOverloaded, limit)
+		return fmt.Errorf("%w: it is at its limit of %d pending messages (limits.pending_messages)", ErrOverloaded, limit)
 	}
 	if limit := e.options.MaxQueuedCalls; m.Start != "" && f.current.queued.Load() >= int64(limit) {
-		return fmt.Errorf("%w: the process is at its limit of %d queued calls", ErrOverloaded, limit)
+		return fmt.Errorf("%w: the process is at its limit of %d queued calls (limits.queued_calls)", ErrOverloaded, limit)
 	}
 	return e.accept(f, m)
 }
@@ -147,7 +155,7 @@ func (e *Engine) post(f family, m *message) error {
 		return d.backend.failed("count the inbox", err)
 	}
 	if waiting >= e.options.MaxInbox {
-		return fmt.Errorf("%w: the inbox is at its limit of %d messages", ErrOverloaded, e.options.MaxInbox)
+		return fmt.Errorf("%w: the inbox is at its limit of %d messages (limits.inbox_size)", ErrOverloaded, e.options.MaxInbox)
 	}
 	var c store.Change
 	m.post(&c, d.process)

@@ -74,6 +74,9 @@ type Process struct {
 	// KeepLastState has the state of an instance that runs in memory encoded as it
 	// ends, so that [Engine.Inspect] can read it for as long as it is remembered.
 	KeepLastState bool
+	// Admit, unless nil, is asked about the context of each [Engine.Deliver]. It
+	// names the sender, whose message ids are apart from any other's, or refuses.
+	Admit func(context.Context) (sender string, err error)
 	// Level and Masked are as in [vm.Env].
 	Level  event.Level
 	Masked map[string]bool

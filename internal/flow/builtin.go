@@ -102,7 +102,7 @@ func looksLiteral(m *machine, text string) bool {
 func (t *timer) run(x *vm.Execution, a *action) vm.Next {
 	duration := t.fixed
 	if t.computed != nil {
-		text, err := t.computed.String(t.computed.context(x))
+		text, err := t.computed.text(x)
 		if err != nil {
 			return a.end(x, err)
 		}

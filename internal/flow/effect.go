@@ -113,7 +113,7 @@ func compileLog(c *compiler, a *action, s source) behaviour {
 }
 
 func (b logMessage) run(x *vm.Execution, a *action) vm.Next {
-	text, err := b.message.String(b.message.context(x))
+	text, err := b.message.text(x)
 	if err != nil {
 		return a.end(x, err)
 	}

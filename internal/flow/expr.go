@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -83,10 +84,22 @@ func (e *expr) context(x *vm.Execution) *xpath.Context {
 	return c
 }
 
+// evaluate names the setting if an expression does too much work.
+func evaluate[T any](eval func(*xpath.Context) (T, error), c *xpath.Context) (T, error) {
+	v, err := eval(c)
+	if errors.Is(err, xpath.ErrBudget) {
+		err = fmt.Errorf("%w (limits.expression_work)", err)
+	}
+	return v, err
+}
+
+func (e *expr) text(x *vm.Execution) (string, error) { return evaluate(e.String, e.context(x)) }
+func (e *expr) holds(x *vm.Execution) (bool, error)  { return evaluate(e.Bool, e.context(x)) }
+
 // value evaluates the expression to a simple value, or to the record or list that
 // it selects first.
 func (e *expr) value(x *vm.Execution) (value.Value, error) {
-	v, err := e.Value(e.context(x))
+	v, err := evaluate(e.Value, e.context(x))
 	if nodes := v.Nodes(); len(nodes) > 0 && isCompound(nodes[0].Node()) {
 		return value.Element(nodes[0].Node()), err
 	}

@@ -106,7 +106,7 @@ func (c *compiler) modifier(q *sequence, s source, attribute string) modifier {
 
 func compileCondition(c *compiler, m *machine, s source) test {
 	e := c.expr(m, s, "test")
-	return func(x *vm.Execution) (bool, error) { return e.Bool(e.context(x)) }
+	return e.holds
 }
 
 // compileExists holds if a field is there and is not empty.

@@ -155,9 +155,9 @@ func checkSize(x *vm.Execution, what string, v value.Value) error {
 	}
 	switch env := x.Env(); {
 	case env.MaxValueSize > 0 && size > env.MaxValueSize:
-		return fmt.Errorf("%s would be larger than the limit of %d bytes", what, env.MaxValueSize)
+		return fmt.Errorf("%s would be larger than the limit of %d bytes (limits.variable_size)", what, env.MaxValueSize)
 	case env.MaxValueDepth > 0 && depth > env.MaxValueDepth:
-		return fmt.Errorf("%s would nest deeper than the limit of %d", what, env.MaxValueDepth)
+		return fmt.Errorf("%s would nest deeper than the limit of %d (limits.variable_depth)", what, env.MaxValueDepth)
 	}
 	return nil
 }

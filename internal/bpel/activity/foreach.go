@@ -51,7 +51,7 @@ func (f *ForEach) count(x *vm.Execution) (err error) {
 	}
 	w[unfinished] = max(0, w[finalCounter]-w[nextCounter]+1)
 	if limit := int64(x.Env().MaxWidth); f.Parallel && limit > 0 && w[unfinished] > limit {
-		return f.Final.Blame(fault.Limitf("%d parallel branches pass the limit of %d (limits.for_each_width)", w[unfinished], limit))
+		return f.Final.Blame(fault.Limitf("%d parallel branches pass the limit of %d (limits.foreach_width)", w[unfinished], limit))
 	}
 	if f.Branches == nil {
 		return nil

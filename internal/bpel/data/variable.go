@@ -185,7 +185,7 @@ func (p *Place) checkSize(v value.Value, env *vm.Env) error {
 	case env.MaxValueSize > 0 && size > env.MaxValueSize:
 		return fault.Limitf("$%s would pass the limit of %d bytes (limits.variable_size)", p, env.MaxValueSize)
 	case env.MaxValueDepth > 0 && depth > env.MaxValueDepth:
-		return fault.Limitf("$%s would pass the limit of %d nested elements (limits.depth)", p, env.MaxValueDepth)
+		return fault.Limitf("$%s would pass the limit of %d nested elements (limits.variable_depth)", p, env.MaxValueDepth)
 	}
 	return nil
 }

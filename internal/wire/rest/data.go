@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
@@ -26,12 +27,16 @@ const maxValues = 100_000
 // object or an array, and its name a dotted path. An error has a position in the
 // named source.
 func ParseData(name string, data []byte) (flow.Record, error) {
+	return parseData(name, data, config.MaxDepth)
+}
+
+func parseData(name string, data []byte, maxDepth int) (flow.Record, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
 	if err != nil {
 		return flow.Record{}, fmt.Errorf("%s: %w", name, err)
 	}
 	var top flow.Builder
-	p := parser{Decoder: json.NewDecoder(bytes.NewReader(data))}
+	p := parser{Decoder: json.NewDecoder(bytes.NewReader(data)), maxDepth: maxDepth}
 	p.UseNumber()
 	if _, valid, err := transform.Bytes(encoding.UTF8Validator, data); err != nil {
 		return flow.Record{}, errorAt(name, data[:valid], errors.New("JSON must be in UTF-8"))
@@ -58,7 +63,7 @@ func errorAt(name string, before []byte, err error) error {
 
 type parser struct {
 	*json.Decoder
-	values int
+	values, depth, maxDepth int
 }
 
 func (p *parser) document(top *flow.Builder) error {
@@ -80,8 +85,12 @@ func (p *parser) document(top *flow.Builder) error {
 	return nil
 }
 
-// members reads the rest of an object or array. The builder limits its depth.
+// members reads the rest of an object or array.
 func (p *parser) members(b *flow.Builder, array bool) error {
+	defer func() { p.depth-- }()
+	if p.depth++; p.depth > p.maxDepth {
+		return fmt.Errorf("the data nest deeper than the limit of %d (limits.message_depth)", p.maxDepth)
+	}
 	for i := 0; p.More(); i++ {
 		name := strconv.Itoa(i)
 		if !array {

@@ -22,6 +22,7 @@ import (
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/wire/auth"
 )
 
 // Prefix begins the path of every route.
@@ -42,14 +43,24 @@ var ErrNoFlow = errors.New("there is no such flow")
 
 type server struct {
 	flows Flows
-	log   *slog.Logger
+	Options
+}
+
+// Options configure the routes. Only Admit may be zero.
+type Options struct {
+	Logger *slog.Logger
+	// MaxSize and MaxDepth limit the body of a request.
+	MaxSize, MaxDepth int
+	// Admit is asked before anything else is done with a request to a flow. Its
+	// error is an [*auth.Refusal].
+	Admit func(ctx context.Context, id string) error
 }
 
 // NewHandler returns the handler of the paths under [Prefix].
-func NewHandler(flows Flows, log *slog.Logger) http.Handler {
-	s, mux := &server{flows, log}, http.NewServeMux()
+func NewHandler(flows Flows, o Options) http.Handler {
+	s, mux := &server{flows, o}, http.NewServeMux()
 	route := func(method, pattern string, h http.HandlerFunc) {
-		mux.HandleFunc(method+" "+Prefix+pattern, h)
+		mux.HandleFunc(method+" "+Prefix+pattern, s.guard(h))
 		mux.HandleFunc(Prefix+pattern, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Allow", method)
 			write(w, http.StatusMethodNotAllowed, answer{Error: "this path takes " + method})
@@ -66,10 +77,28 @@ func NewHandler(flows Flows, log *slog.Logger) http.Handler {
 	return mux
 }
 
+func (s *server) guard(h http.HandlerFunc) http.HandlerFunc {
+	if s.Admit == nil {
+		return h
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := s.Admit(r.Context(), r.PathValue("id")); err != nil {
+			s.answer(w, 0, flow.View{}, err)
+		} else {
+			h(w, r)
+		}
+	}
+}
+
+// Refuse answers with an error alone.
+func Refuse(w http.ResponseWriter, status int, reason string) {
+	write(w, status, answer{Error: reason})
+}
+
 const keyHeader = "Idempotency-Key"
 
 func (s *server) start(w http.ResponseWriter, r *http.Request) {
-	data, ok := body(w, r)
+	data, ok := s.body(w, r)
 	if !ok {
 		return
 	}
@@ -87,7 +116,7 @@ func (s *server) read(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) send(w http.ResponseWriter, r *http.Request) {
-	data, ok := body(w, r)
+	data, ok := s.body(w, r)
 	if !ok {
 		return
 	}
@@ -101,20 +130,20 @@ func (s *server) send(w http.ResponseWriter, r *http.Request) {
 }
 
 // body reads the fields of a request, or answers it and reports false.
-func body(w http.ResponseWriter, r *http.Request) (flow.Record, bool) {
+func (s *server) body(w http.ResponseWriter, r *http.Request) (flow.Record, bool) {
 	var data []byte
 	var err error = &http.MaxBytesError{}
-	if r.ContentLength <= config.MaxMessageSize {
-		data, err = io.ReadAll(http.MaxBytesReader(w, r.Body, config.MaxMessageSize))
+	if r.ContentLength <= int64(s.MaxSize) {
+		data, err = io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.MaxSize)))
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		message := fmt.Sprintf("the body is larger than the limit of %d bytes", config.MaxMessageSize)
+		message := fmt.Sprintf("the body is larger than the limit of %d bytes (limits.message_size)", s.MaxSize)
 		write(w, http.StatusRequestEntityTooLarge, answer{Error: message})
 		return flow.Record{}, false
 	}
 	var record flow.Record
 	if err == nil {
-		record, err = ParseData("body", data)
+		record, err = parseData("body", data, s.MaxDepth)
 	}
 	if err != nil {
 		write(w, http.StatusBadRequest, answer{Error: err.Error()})
@@ -130,11 +159,15 @@ func (s *server) answer(w http.ResponseWriter, status int, v flow.View, err erro
 	if err != nil {
 		status, a.Error = statusOf(err), err.Error()
 	}
+	if refusal, ok := errors.AsType[*auth.Refusal](err); ok {
+		status = refusal.Status
+		refusal.SetHeader(w.Header())
+	}
 	switch status {
 	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", strconv.Itoa(int(config.RetryAfter.Seconds())))
 	case http.StatusInternalServerError:
-		s.log.Error("a request to a flow failed", "error", err)
+		s.Logger.Error("a request to a flow failed", "error", err)
 	}
 	write(w, status, a)
 }

@@ -23,11 +23,16 @@ func (l Limits) orDefaults() Limits {
 	return Limits{MaxSize: cmp.Or(l.MaxSize, tree.DefaultMaxSize), MaxDepth: cmp.Or(l.MaxDepth, tree.DefaultMaxDepth)}
 }
 
+// parsing returns the options by which a message is held to the limits.
+func (l Limits) parsing() tree.Options {
+	return tree.Options{MaxSize: l.MaxSize, MaxDepth: l.MaxDepth, DepthSetting: "limits.message_depth"}
+}
+
 // sizeError is a message past the limit, which is its value.
 type sizeError int
 
 func (e sizeError) Error() string {
-	return fmt.Sprintf("the message is larger than the limit of %d bytes", int(e))
+	return fmt.Sprintf("the message is larger than the limit of %d bytes (limits.message_size)", int(e))
 }
 
 // buffers lends the memory that messages are read into and written in.

@@ -23,9 +23,9 @@ var errVersionMismatch = errors.New("the envelope is of neither SOAP 1.1 nor SOA
 
 // parse opens the envelope in data, and leaves all from partDepth down unbuilt.
 func (e *envelope) parse(name string, data []byte, l Limits, charset string, partDepth int) error {
-	doc, err := tree.Parse(name, data, tree.Options{
-		MaxSize: l.MaxSize, MaxDepth: l.MaxDepth, Charset: charset, LazyDepth: partDepth,
-	})
+	options := l.parsing()
+	options.Charset, options.LazyDepth = charset, partDepth
+	doc, err := tree.Parse(name, data, options)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,11 @@ import (
 // whole envelope, the one element of a body, or nothing for an empty body. The
 // operation may be "" where the body tells it. Errors give file:line:column.
 func ReadRequest(ports []*Port, operationName, file string, data []byte) (Request, error) {
+	return Limits{}.ReadRequest(ports, operationName, file, data)
+}
+
+// ReadRequest is [ReadRequest] within the limits.
+func (l Limits) ReadRequest(ports []*Port, operationName, file string, data []byte) (Request, error) {
 	r := newRouter(ports)
 	if operationName != "" {
 		named := filter(r.operations, func(op *operation) bool { return op.Name == operationName })
@@ -22,7 +27,7 @@ func ReadRequest(ports []*Port, operationName, file string, data []byte) (Reques
 		r = router{operations: named}
 	}
 	var e envelope
-	if err := e.openFile(file, data); err != nil {
+	if err := e.openFile(file, data, l.orDefaults()); err != nil {
 		return Request{}, err
 	}
 	a := readAddressing(e.headers)
@@ -37,12 +42,15 @@ func ReadRequest(ports []*Port, operationName, file string, data []byte) (Reques
 	return Request{Port: op.port, Operation: op.Operation, Message: m, ID: a.messageID}, nil
 }
 
-func (e *envelope) openFile(file string, data []byte) error {
+func (e *envelope) openFile(file string, data []byte, l Limits) error {
+	if len(data) > l.MaxSize {
+		return fmt.Errorf("%s: %w", file, sizeError(l.MaxSize))
+	}
 	empty := len(bytes.TrimSpace(data)) == 0
 	if empty {
 		data = []byte("<Body/>") // Errors need a node to point at.
 	}
-	doc, err := tree.Parse(file, data, tree.Options{})
+	doc, err := tree.Parse(file, data, l.parsing())
 	if err != nil {
 		return err
 	}

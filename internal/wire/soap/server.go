@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/wire/auth"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
@@ -29,14 +30,16 @@ type Request struct {
 
 // Handler answers a request; for a one-way operation its message is ignored.
 // Its error is a [*value.Fault], declared or not, or a [*SenderError],
-// [*UnavailableError], [*TimeoutError] or [*ServerError]. Any other, and a
-// panic, is logged, and the caller learns only that the server failed.
+// [*UnavailableError], [*TimeoutError], [*ServerError] or [*auth.Refusal]. Any
+// other, and a panic, is logged, and the caller learns only that the server failed.
 type Handler func(context.Context, Request) (*value.Message, error)
 
 // Endpoint is a port and what answers for it.
 type Endpoint struct {
 	Port    *Port
 	Handler Handler
+	// Validate is [ServerOptions.Validate] for this port alone.
+	Validate bool
 }
 
 // ServerOptions configure a [Server]. The zero value is ready to use.
@@ -44,6 +47,9 @@ type ServerOptions struct {
 	Limits
 	// Validate checks each request against its schema.
 	Validate bool
+	// Users, unless nil, are those whom a UsernameToken can name. Its caller then
+	// replaces any other in the handler's context.
+	Users *auth.Users
 	// PublicURL is what goes before the request's path in the WSDL's addresses.
 	// The default is the scheme and Host of the request.
 	PublicURL string
@@ -57,7 +63,7 @@ type Server struct {
 	options   ServerOptions
 	router    router
 	partDepth int
-	handlers  map[*Port]Handler
+	endpoints map[*Port]Endpoint
 	published func() *publication
 	buffers   buffers
 }
@@ -67,10 +73,10 @@ type Server struct {
 // operation in the same way, the first gets its requests.
 func NewServer(endpoints []Endpoint, o ServerOptions) *Server {
 	o.Limits, o.Logger = o.orDefaults(), cmp.Or(o.Logger, slog.Default())
-	s := &Server{options: o, handlers: map[*Port]Handler{}}
+	s := &Server{options: o, endpoints: map[*Port]Endpoint{}}
 	ports := make([]*Port, len(endpoints))
 	for i, e := range endpoints {
-		ports[i], s.handlers[e.Port] = e.Port, e.Handler
+		ports[i], s.endpoints[e.Port] = e.Port, e
 	}
 	s.router = newRouter(ports)
 	s.partDepth = s.router.partDepth()
@@ -96,6 +102,7 @@ type exchange struct {
 	envelope
 	addressing addressing
 	operation  *operation
+	caller     *auth.Caller
 }
 
 func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
@@ -105,7 +112,11 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, &x, err)
 		return
 	}
-	reply, err := s.handle(r.Context(), request)
+	ctx := r.Context()
+	if x.caller != nil {
+		ctx = x.caller.Context(ctx)
+	}
+	reply, err := s.handle(ctx, request)
 	if err != nil {
 		s.fail(r.Context(), w, &x, err)
 		return
@@ -164,8 +175,13 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 			return Request{}, err
 		}
 	}
+	if s.options.Users != nil {
+		if x.caller, err = x.takeSecurity(s.options.Users, op.input); err != nil {
+			return Request{}, err
+		}
+	}
 	m, err := op.input.decode(&x.envelope)
-	if err == nil && s.options.Validate {
+	if err == nil && (s.options.Validate || s.endpoints[op.port].Validate) {
 		err = op.input.validate(m)
 	}
 	return Request{Port: op.port, Operation: op.Operation, Message: m, ID: id, Header: r.Header}, err
@@ -187,7 +203,7 @@ func (s *Server) handle(ctx context.Context, r Request) (reply *value.Message, e
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	return s.handlers[r.Port](ctx, r)
+	return s.endpoints[r.Port].Handler(ctx, r)
 }
 
 // refuse answers a request that reached no handler.
@@ -216,6 +232,9 @@ func (s *Server) fail(ctx context.Context, w http.ResponseWriter, x *exchange, e
 		f = x.operation.newFault(x.version, e)
 	case *SenderError:
 		f.code, f.reason, status = sender, e.Error(), sender.status(x.version)
+	case *auth.Refusal:
+		f.code, f.reason, status = codeOf(e.Status), e.Reason, e.Status
+		e.SetHeader(w.Header())
 	case *UnavailableError:
 		f.reason, status = e.Error(), http.StatusServiceUnavailable
 		w.Header().Set("Retry-After", strconv.Itoa(max(1, int((e.RetryAfter+time.Second-1)/time.Second))))
@@ -233,6 +252,9 @@ func (s *Server) fail(ctx context.Context, w http.ResponseWriter, x *exchange, e
 
 // known returns the error in err's chain that a caller may see, or nil.
 func known(err error) error {
+	if e, ok := errors.AsType[*auth.Refusal](err); ok {
+		return e
+	}
 	if e, ok := errors.AsType[*SenderError](err); ok {
 		return e
 	}
@@ -277,6 +299,19 @@ func header(h http.Header, key string) string {
 // NotFound answers a SOAP request for a path that has no server, with status
 // 404 and a Client fault that gives the reason.
 func NotFound(w http.ResponseWriter, r *http.Request, reason string) {
-	version, f := parseContentType(header(r.Header, "Content-Type")).version, fault{code: sender, reason: reason}
-	write(w, http.StatusNotFound, version.contentType(), f.appendEnvelope(nil, version, addressing{}.faultReply()))
+	Refuse(w, r, http.StatusNotFound, reason)
+}
+
+// Refuse answers a request that has not been read, with a status and a fault
+// that gives the reason.
+func Refuse(w http.ResponseWriter, r *http.Request, status int, reason string) {
+	version, f := parseContentType(header(r.Header, "Content-Type")).version, fault{code: codeOf(status), reason: reason}
+	write(w, status, version.contentType(), f.appendEnvelope(nil, version, addressing{}.faultReply()))
+}
+
+func codeOf(status int) code {
+	if status >= http.StatusInternalServerError {
+		return receiver
+	}
+	return sender
 }

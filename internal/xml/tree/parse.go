@@ -26,6 +26,8 @@ type Options struct {
 	// nesting of elements. Zero means the default. They cannot be raised past
 	// 512 MB and 65,535.
 	MaxSize, MaxDepth int
+	// DepthSetting is the name by which a user changes MaxDepth, for its error.
+	DepthSetting string
 	// Charset is the encoding that the transport names, if any. It yields to a
 	// byte order mark and overrides the XML declaration (RFC 7303 §3.2).
 	Charset string
@@ -59,7 +61,7 @@ func (d *Document) parse(data []byte, o Options) (err *syntaxError) {
 	}
 	p := newParser(d.source, min(cmp.Or(o.MaxDepth, DefaultMaxDepth), maxDepth))
 	defer p.release()
-	p.lazyDepth = o.LazyDepth
+	p.lazyDepth, p.depthSetting = o.LazyDepth, o.DepthSetting
 	d.Node, err = p.document(o.Doctype)
 	return err
 }

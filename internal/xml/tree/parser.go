@@ -6,6 +6,7 @@ type parser struct {
 	scanner
 	base                int // the offset of src in its document
 	maxDepth, lazyDepth int
+	depthSetting        string
 
 	open       []openElement
 	deepest    int // the greatest len(open) since skimming began
@@ -138,7 +139,11 @@ func (p *parser) aside() *syntaxError {
 func (p *parser) startTag() *syntaxError {
 	start, declared := p.pos, len(p.namespaces.stack)
 	if len(p.open) >= p.maxDepth {
-		return errorAt(start, "elements nest deeper than the limit of %d", p.maxDepth)
+		err := errorAt(start, "elements nest deeper than the limit of %d", p.maxDepth)
+		if p.depthSetting != "" {
+			err.message += " (" + p.depthSetting + ")"
+		}
+		return err
 	}
 	p.pos++
 	name, err := p.qname("an element's name")

@@ -60,13 +60,26 @@ func (s *Stylesheet) Run(source *tree.Node, params map[tree.Name]xpath.Value) (R
 // RunAt is Run with a time for current-dateTime, which a stylesheet of version
 // 2.0 may call.
 func (s *Stylesheet) RunAt(now time.Time, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
+	return s.RunWithin(new(xpath.Budget), now, source, params)
+}
+
+// RunWithin is RunAt as part of an expression, whose budget it spends. If that
+// runs out before the stylesheet's own, the error is [xpath.ErrBudget].
+func (s *Stylesheet) RunWithin(budget *xpath.Budget, now time.Time, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
 	if source.Kind() != tree.DocumentNode {
 		source = tree.NewDocument(source)
 	}
 	r := newRun(s, source, params)
 	r.now = now
 	var result Result
+	if *budget != 0 {
+		r.Budget = min(r.Budget, *budget)
+	}
+	allowed := r.Budget
 	err := r.apply(s.initial, nil)
+	if !budget.Spend(int(allowed - r.Budget)) {
+		return Result{}, xpath.ErrBudget
+	}
 	if err == nil {
 		result, err = s.output.finish(r.out.close(), r.out.unescaped)
 	}
