@@ -6,8 +6,9 @@
 package value
 
 import (
-	"errors"
+	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/xsd"
@@ -41,9 +42,9 @@ func (e *Element) String() string { return e.node().String() }
 // Name returns the name of e.
 func (e *Element) Name() Name { return Name(e.node().Name()) }
 
-// WithName returns an element like e under another name.
+// WithName returns an element like e under another name, or nil if e is nil.
 func (e *Element) WithName(name Name) *Element {
-	if e.Name() == name {
+	if e == nil || e.Name() == name {
 		return e
 	}
 	return (*Element)(e.node().WithName(tree.Name(name), ""))
@@ -97,15 +98,16 @@ type Attr struct {
 	Value string
 }
 
-// Attrs yields the attributes of e, but for xsi:type, xsi:nil and their like.
-func (e *Element) Attrs() iter.Seq[Attr] {
-	return func(yield func(Attr) bool) {
-		for _, a := range e.node().Attrs() {
-			if a.Name().Space != xsd.InstanceNamespace && !yield(Attr{Name(a.Name()), a.Text()}) {
-				return
-			}
+// OtherAttrs returns the attributes of e that are none of those named, nor
+// xsi:type, xsi:nil or their like.
+func (e *Element) OtherAttrs(named ...Name) []Attr {
+	var others []Attr
+	for _, a := range e.node().Attrs() {
+		if name := Name(a.Name()); name.Space != xsd.InstanceNamespace && !slices.Contains(named, name) {
+			others = append(others, Attr{name, a.Text()})
 		}
 	}
+	return others
 }
 
 // IsNil reports whether e has xsi:nil="true".
@@ -131,6 +133,5 @@ func (e *Element) ParseName(text string) (Name, error) {
 
 func xsi(local string) Name { return Name{xsd.InstanceNamespace, local} }
 
-// ErrUnexpected is why generated code cannot decode a child element that its type
-// has no place for.
-var ErrUnexpected = errors.New("the schema has no such element here")
+// Unexpected returns the error for an element that a type has no place for.
+func Unexpected(e *Element) error { return fmt.Errorf("the schema has no element %s here", e.Name()) }

@@ -1,0 +1,147 @@
+package gen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/wsdl"
+)
+
+// A message is how Go code holds a WSDL message: as nothing, as its one part, or
+// as a struct of its parts.
+type message struct {
+	*wsdl.Message
+	parts []*field
+	// holder is nil if there is no part.
+	holder *goType
+	// encode and decode name its functions, once some code calls them.
+	encode, decode string
+}
+
+func (g *generator) message(source *wsdl.Message) *message {
+	if m := g.messages[source]; m != nil {
+		return m
+	}
+	m, taken := &message{Message: source}, names{}
+	for _, p := range source.Parts {
+		m.parts = append(m.parts, g.part(p, taken))
+	}
+	if name := exported(source.Name.Local); len(m.parts) > 1 {
+		m.holder = &goType{kind: structure, name: g.names.claim(name, suffixed(name, "Message"))}
+	} else if len(m.parts) == 1 {
+		m.holder = m.parts[0].goType
+	}
+	g.messages[source], g.used = m, append(g.used, m)
+	return m
+}
+
+// part returns the field for a part. One with no XML name may be any element.
+func (g *generator) part(p *wsdl.Part, taken names) *field {
+	f := &field{name: taken.claim(exported(p.Name)), goType: opaqueType()}
+	switch {
+	case p.Element != nil && len(p.Element.Members) == 0:
+		f.xml, f.goType = p.ElementName, g.typeOfElement(p.Element, "")
+	case p.Element == nil && p.Type != nil:
+		if f.xml, f.goType = (tree.Name{Local: p.Name}), g.typeOf(p.Type, "", ""); f.isName() {
+			f.goType = stringType() // a simple part keeps no namespaces
+		}
+	}
+	return f
+}
+
+// typeName returns the type of a parameter or result.
+func (m *message) typeName() string {
+	if m.holder.kind == structure {
+		return "*" + m.holder.name
+	}
+	return m.holder.name
+}
+
+func (m *message) zero() string {
+	if m.holder.kind == structure {
+		return "nil"
+	}
+	return m.holder.zero
+}
+
+// encoded returns the expression for the value.Message that x holds.
+func (g *generator) encoded(m *message, x string) string {
+	if m.holder == nil {
+		return "value.Message{}"
+	}
+	if m.encode == "" {
+		m.encode = g.names.claim("encode" + exported(m.Name.Local))
+	}
+	return m.encode + "(" + x + ")"
+}
+
+// decoded returns the expression that decodes x, or gives an error.
+func (g *generator) decoded(m *message, x string) string {
+	if m.decode == "" {
+		m.decode = g.names.claim("decode" + exported(m.Name.Local))
+	}
+	return m.decode + "(" + x + ")"
+}
+
+func (g *generator) messageCode(m *message) {
+	at := func(*field) string { return "v" }
+	if len(m.parts) > 1 {
+		at = func(f *field) string { return "v." + f.name }
+		g.comment("%s is message %s. %s", m.holder.name, m.Name, documentation(m.Node))
+		g.line("type %s struct {", m.holder.name)
+		g.declareFields(m.parts)
+		g.line("}\n")
+	}
+	if m.encode != "" {
+		g.encodeFunction(m, at)
+	}
+	if m.decode != "" {
+		g.decodeFunction(m, at)
+	}
+}
+
+func (g *generator) encodeFunction(m *message, at func(*field) string) {
+	g.line("func %s(v %s) value.Message {", m.encode, m.typeName())
+	if m.holder.kind == structure {
+		g.line("if v == nil {\nreturn value.Message{}\n}")
+	}
+	var parts []string
+	for _, f := range m.parts {
+		switch x := at(f); {
+		case f.isWildcard():
+			parts = append(parts, x)
+		case f.kind == opaque:
+			parts = append(parts, fmt.Sprintf("%s.WithName(%s)", x, g.name(f.xml)))
+		case f.kind == structure:
+			parts = append(parts, fmt.Sprintf("value.Build(%s, %s.Encode)", g.name(f.xml), x))
+		case f.isName():
+			parts = append(parts, fmt.Sprintf("value.Build(%s, func(b *value.Builder) { b.Text(%s) })", g.name(f.xml), f.text(x)))
+		default:
+			parts = append(parts, fmt.Sprintf("value.Leaf(%s, %s)", g.name(f.xml), f.text(x)))
+		}
+	}
+	if len(parts) == 1 {
+		g.line("return value.NewMessage(%s)\n}\n", parts[0])
+	} else {
+		g.line("return value.NewMessage(\n%s,\n)\n}\n", strings.Join(parts, ",\n"))
+	}
+}
+
+func (g *generator) decodeFunction(m *message, at func(*field) string) {
+	g.line("func %s(m value.Message) (v %s, err error) {", m.decode, m.typeName())
+	g.line("if len(m.Parts) != %d {\nreturn %s, errors.New(%q)\n}", len(m.parts), m.zero(), "it is not a message "+m.Name.Local)
+	if m.holder.kind == structure {
+		g.line("v = new(%s)", m.holder.name)
+	}
+	for i, f := range m.parts {
+		part := fmt.Sprintf("m.Parts[%d]", i)
+		if g.assign(f, at(f), part+".Text()", part); f.fails() {
+			g.line("if err != nil {\nreturn %s, fmt.Errorf(%q, err)\n}", m.zero(), "part "+literal(m.Parts[i].Name)+": %w")
+		}
+	}
+	g.line("return v, nil\n}\n")
+}
+
+// literal returns text for a format string that is to print it.
+func literal(text string) string { return strings.ReplaceAll(text, "%", "%%") }
