@@ -10,6 +10,7 @@ import (
 	"net/url"
 
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/sqlite"
 )
@@ -38,10 +39,33 @@ func WithData(folder string) Option {
 	})
 }
 
+// WithConfig reads a tutti.yaml. All of it applies but listen and tls, as the engine
+// opens no socket. An option that names a store wins over the file.
+func WithConfig(file string) Option {
+	return Option(app.NewOption(func(o *app.Options) error {
+		c, err := config.Load(file)
+		if err != nil {
+			return err
+		}
+		o.Configure(c)
+		switch kind := c.Store.Reveal(); {
+		case o.OpenStore != nil, kind == "memory", kind == "" && c.Data == "":
+		case kind == "" || kind == "sqlite":
+			return app.Option(WithData(string(cmp.Or(c.Data, config.Defaults().Data)))).Apply(o)
+		default:
+			o.OpenStore = func(context.Context) (store.Store, error) {
+				return nil, fmt.Errorf("%s names a store that needs the option of package postgres", file)
+			}
+		}
+		return nil
+	}))
+}
+
 // WithLogger replaces [slog.Default].
 func WithLogger(l *slog.Logger) Option { return option(func(o *app.Options) { o.Logger = l }) }
 
-// WithHTTPClient calls partners through the transport of c.
+// WithHTTPClient calls partners through the transport of c. The engine has its own
+// timeouts and sessions, and follows no redirect, so the rest of c is not used.
 func WithHTTPClient(c *http.Client) Option {
 	return option(func(o *app.Options) { o.Transport = cmp.Or(c.Transport, http.DefaultTransport) })
 }

@@ -28,8 +28,8 @@ type Binding struct {
 	Handler Handler
 	// Open, in place of Handler, makes the binding stateful. It is called for the
 	// first call of each session, with that call's context. The session's handler
-	// takes one call at a time and, if it is an [io.Closer], is closed with its scope.
-	Open func(ctx context.Context) (Handler, error)
+	// takes one call at a time. After the last, end is called, unless it is nil.
+	Open func(ctx context.Context) (h Handler, end func(), err error)
 }
 
 // Handler answers calls.

@@ -1,7 +1,7 @@
 // Package cli is the tutti command, so that a program of one's own can be the
 // whole command too:
 //
-//	func main() { cli.Main(tutti.WithProcesses(processes), shop.BindStock(stock{})) }
+//	func main() { cli.Main(tutti.WithProcesses(shop.Program()), tutti.WithBinding(shop.BindStock(stock{}))) }
 package cli
 
 import (
@@ -57,6 +57,7 @@ func newRoot() *cobra.Command {
 		newRun(),
 		newCheck(),
 		newBuild(),
+		newGen(),
 	)
 	return root
 }

@@ -38,7 +38,7 @@ func embedded(cmd *cobra.Command) app.Options {
 func withCompiledIn(cmd *cobra.Command, definitions []*deploy.Definition, findings diag.List) ([]*deploy.Definition, diag.List) {
 	o := embedded(cmd)
 	for _, fsys := range o.Processes {
-		ds, found := o.Languages.Read(fsys, ".")
+		ds, found := o.ReadFS(fsys)
 		definitions, findings = append(definitions, ds...), append(findings, found...)
 	}
 	return definitions, findings

@@ -61,6 +61,9 @@ func (a *App) allowList(w *wiring, p *engine.Process) allowList {
 	}
 	var list allowList
 	for _, address := range named {
+		if a.options.ListenURL == unlistened && strings.HasPrefix(address+"/", unlistened+"/") {
+			continue
+		}
 		// A URL names one host, even if that looks like a pattern.
 		if at, ok := hostOf(address); ok && !strings.Contains(at.host, "*") {
 			list = append(list, at)
@@ -71,6 +74,9 @@ func (a *App) allowList(w *wiring, p *engine.Process) allowList {
 	}
 	return list
 }
+
+// unlistened is the ListenURL of an App that was given none. It names no server.
+const unlistened = "http://localhost"
 
 var urlPattern = regexp.MustCompile(`\bhttps?://[^\s'"<>]+`)
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/tutti/tutti/binding"
@@ -36,15 +35,8 @@ func (a *App) bindGo(w *wiring, p *engine.Process, role *vm.Port) {
 		p.Bindings[role.Index] = goBinding{port, chosen.Handler}
 	default:
 		p.Bindings[role.Index] = a.stateful(p, role, func(ctx context.Context) (conversation, error) {
-			h, err := chosen.Open(ctx)
-			if err != nil {
-				return conversation{}, err
-			}
-			c := conversation{Binding: goBinding{port, h}}
-			if closer, ok := h.(io.Closer); ok {
-				c.close = closer.Close
-			}
-			return c, nil
+			h, end, err := chosen.Open(ctx)
+			return conversation{goBinding{port, h}, end}, err
 		})
 	}
 	p.Addresses[role.Index] = goScheme + role.Type.Name.Local

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/binding"
 	"github.com/tutti/tutti/internal/deploy"
+	"github.com/tutti/tutti/internal/deploy/bundle"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/store"
 )
@@ -53,7 +54,7 @@ type Embedding struct {
 func Open(ctx context.Context, o Options) (*App, error) {
 	var definitions []*deploy.Definition
 	for _, fsys := range o.Processes {
-		ds, findings := o.Languages.Read(fsys, ".")
+		ds, findings := o.ReadFS(fsys)
 		if err := refusal(findings); err != nil {
 			return nil, err
 		}
@@ -78,9 +79,18 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	return a, nil
 }
 
+// ReadFS compiles the processes in fsys, or in the bundle that is all it holds.
+func (o *Options) ReadFS(fsys fs.FS) ([]*deploy.Definition, diag.List) {
+	root := "."
+	if entries, _ := fs.ReadDir(fsys, root); len(entries) == 1 && bundle.IsName(entries[0].Name()) {
+		root = entries[0].Name()
+	}
+	return o.Languages.Read(fsys, root)
+}
+
 // DeployFS deploys every process in fsys or, if one has an error, none.
 func (a *App) DeployFS(ctx context.Context, fsys fs.FS) error {
-	definitions, findings := a.options.Languages.Read(fsys, ".")
+	definitions, findings := a.options.ReadFS(fsys)
 	if err := refusal(findings); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // A conversation is a binding for the calls of one session.
 type conversation struct {
 	engine.Binding
-	close func() error
+	end func() // or nil
 }
 
 // A session is a conversation with one address, for as long as some scope holds it.
@@ -66,9 +66,11 @@ func (t *sessions) bind(open func(context.Context) (conversation, error)) engine
 			return nil, ctx.Err()
 		}
 		if s.Binding == nil {
-			if s.conversation, err = open(ctx); err != nil {
+			opened, err := open(ctx)
+			if err != nil {
 				return nil, fmt.Errorf("opening a session: %w", err)
 			}
+			s.conversation = opened
 		}
 		return s.Call(ctx, call, id)
 	})
@@ -127,11 +129,8 @@ func (t *sessions) close(s *session) {
 			t.log.Error("closing a session panicked", "panic", p)
 		}
 	}()
-	if s.close == nil {
-		return
-	}
-	if err := s.close(); err != nil {
-		t.log.Warn("a session did not close", "error", err)
+	if s.end != nil {
+		s.end()
 	}
 }
 

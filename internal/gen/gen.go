@@ -115,8 +115,8 @@ func documentation(n *tree.Node) string {
 
 func (g *generator) program() {
 	g.line("//go:embed %s\nvar program embed.FS\n", BundleFile)
-	g.comment("Program deploys process %s, which is compiled into the executable.", g.Program.Name.Local)
-	g.line("func Program() tutti.Option { return tutti.WithProcesses(program, %q) }\n", BundleFile)
+	g.comment("Program holds process %s and all that it imports, for [tutti.WithProcesses].", g.Program.Name.Local)
+	g.line("func Program() fs.FS { return program }\n")
 }
 
 // name returns the expression for an XML name.
@@ -156,7 +156,7 @@ func (g *generator) finish() ([]byte, error) {
 	g.line("package %s\n", g.Package)
 	var imports string
 	for _, group := range [][]string{
-		{"context", "embed", "encoding/base64", "encoding/hex", "errors", "fmt", "slices", "strconv", "time"},
+		{"context", "embed", "encoding/base64", "encoding/hex", "errors", "fmt", "io/fs", "slices", "strconv", "time"},
 		{module, module + "/binding", module + "/value"},
 	} {
 		for _, path := range group {
