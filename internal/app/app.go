@@ -74,7 +74,7 @@ func New(o Options) *App {
 	o.Logger = cmp.Or(o.Logger, slog.Default())
 	o.Config = cmp.Or(o.Config, &config.Config{})
 	o.PublicURL = strings.TrimSuffix(cmp.Or(o.PublicURL, o.Config.PublicURL), "/")
-	o.ListenURL = cmp.Or(o.ListenURL, "http://localhost")
+	o.ListenURL = cmp.Or(o.ListenURL, unlistened)
 	a := &App{options: o, partners: partner.NewPool(o.Transport)}
 	a.sessions = newSessions(o.Logger)
 	a.OnClose(a.sessions.closeAll)

@@ -83,8 +83,5 @@ func (b *soapBinding) open(context.Context) (conversation, error) {
 	own := *b
 	own.http = b.http.Session()
 	own.client = b.client.Over(own.http)
-	return conversation{&own, func() error {
-		own.http.Close()
-		return nil
-	}}, nil
+	return conversation{&own, own.http.Close}, nil
 }
