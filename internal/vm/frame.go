@@ -58,6 +58,21 @@ func (l *Layout) Add(kind SlotKind, name string) *Slot {
 	return s
 }
 
+// Slots returns the slots in order. The caller must not change the list.
+func (l *Layout) Slots() []*Slot { return l.slots }
+
+// String describes the slot for people.
+func (s *Slot) String() string {
+	kind := [slotKinds]string{
+		VariableSlot: "variable", EndpointSlot: "partner link", KeySlot: "correlation set",
+		RequestSlot: "request", LinkSlot: "link", SessionSlot: "session",
+	}[s.Kind]
+	if s.Name == "" {
+		return "an implied " + kind
+	}
+	return kind + " " + s.Name
+}
+
 // Layout returns the layout that the slot belongs to.
 func (s *Slot) Layout() *Layout { return s.layout }
 

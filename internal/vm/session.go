@@ -17,6 +17,8 @@ type Session struct {
 	// Resumed says that the partner has answered under this hold, so a binding that
 	// does not know it must answer with [SessionLost].
 	Resumed bool
+	// Host is where it was opened, and so where its calls must be made from.
+	Host string
 }
 
 // SessionLost names the fault for a call whose session is no more.
@@ -26,17 +28,38 @@ func SessionLost() tree.Name { return tree.Name{Space: value.Namespace, Local: "
 func (e *Env) HasSessions(p *Port) bool { return e.Stateful != nil && e.Stateful[p.Index] }
 
 // A session slot holds the serial of its hold, which is negative until the partner
-// has answered.
+// has answered. Unless it was opened at home, its host is with that in a message.
+
+func holdValue(serial int64, host string) value.Value {
+	if host == "" {
+		return value.Number(float64(serial))
+	}
+	return value.Of(&value.Message{Parts: []value.Value{value.Text(strconv.FormatInt(serial, 10)), value.Text(host)}})
+}
+
+func holdOf(v value.Value) (serial int64, host string) {
+	if m := v.Message(); m != nil && len(m.Parts) == 2 {
+		serial, _ = strconv.ParseInt(m.Parts[0].Text(), 10, 64) // holdValue wrote it
+		return serial, m.Parts[1].Text()
+	}
+	return int64(v.Number()), ""
+}
+
+// SessionHost returns the host of the session in a slot, if one is open.
+func (x *Execution) SessionHost(slot *Slot) (host string, open bool) {
+	_, host = holdOf(*x.Get(slot))
+	return host, x.Get(slot).IsSet()
+}
 
 // Session returns the session in a slot, which it opens if need be, and a ticket
 // for [Execution.SessionAnswered]. Holds share a session if they have the same
 // link, in the same frame, and the same key, unless that is empty.
 func (x *Execution) Session(slot, link *Slot, key string) (s *Session, ticket int64) {
 	if !x.Get(slot).IsSet() {
-		x.Set(slot, value.Number(-float64(x.state.nextSerial())))
+		x.Set(slot, holdValue(-int64(x.state.nextSerial()), x.Host()))
 	}
-	held := int64(x.Get(slot).Number())
-	s = &Session{Hold: x.state.holdName(held), Resumed: held > 0}
+	held, host := holdOf(*x.Get(slot))
+	s = &Session{Hold: x.state.holdName(held), Resumed: held > 0, Host: host}
 	if key != "" {
 		s.Key = x.state.holdName(int64(x.Frame(link.layout).serial)) + ":" + link.Name + ":" + key
 	}
@@ -46,12 +69,12 @@ func (x *Execution) Session(slot, link *Slot, key string) (s *Session, ticket in
 // SessionAnswered notes what an answer says of its session. A lost one is given
 // up, so that the next call opens another.
 func (x *Execution) SessionAnswered(slot *Slot, ticket int64, a *Answer) {
-	switch held := int64(x.Get(slot).Number()); {
+	switch held, host := holdOf(*x.Get(slot)); {
 	case max(held, -held) != ticket:
-	case a.Fault != nil && a.Fault.Name == SessionLost():
+	case a.Fault != nil && (a.Fault.Name == SessionLost() || a.Fault.Name == HostLost()):
 		x.state.closeSession(x.Frame(slot.layout), slot)
 	case a.Fault == nil || a.Fault.Name.Space != value.Namespace: // a failure may never have reached it
-		x.Set(slot, value.Number(float64(ticket)))
+		x.Set(slot, holdValue(ticket, host))
 	}
 }
 
@@ -68,7 +91,8 @@ func (s *State) closeSessions(frame *Execution) {
 
 func (s *State) closeSession(frame *Execution, slot *Slot) {
 	if held := &frame.slots[slot.index]; held.IsSet() {
-		s.effects.Closed = append(s.effects.Closed, s.holdName(int64(held.Number())))
+		serial, _ := holdOf(*held)
+		s.effects.Closed = append(s.effects.Closed, s.holdName(serial))
 		*held = value.Value{}
 		frame.touch()
 	}
@@ -79,6 +103,7 @@ func (w *writer) session(s *Session) {
 		w.String(s.Hold)
 		w.String(s.Key)
 		w.Bool(s.Resumed)
+		w.String(s.Host)
 	}
 }
 
@@ -86,5 +111,5 @@ func (l *loader) session() *Session {
 	if !l.Bool() {
 		return nil
 	}
-	return &Session{Hold: l.String(), Key: l.String(), Resumed: l.Bool()}
+	return &Session{Hold: l.String(), Key: l.String(), Resumed: l.Bool(), Host: l.String()}
 }

@@ -202,7 +202,7 @@ func (l *Lost) apply(s *State) bool {
 	}
 	switch t := w.trip; {
 	case !s.env.Durable:
-		t.end, t.fault = finished, HostLost(l.Reason)
+		t.end, t.fault = finished, &value.Fault{Name: HostLost(), Reason: l.Reason}
 	case l.Home:
 		t.end = homeward
 	default:
@@ -213,10 +213,8 @@ func (l *Lost) apply(s *State) bool {
 	return true
 }
 
-// HostLost returns tt:hostLost, for work that was on a host and cannot move.
-func HostLost(reason string) *value.Fault {
-	return &value.Fault{Name: tree.Name{Space: value.Namespace, Local: "hostLost"}, Reason: reason}
-}
+// HostLost names the fault for work that was on a lost host and cannot move.
+func HostLost() tree.Name { return tree.Name{Space: value.Namespace, Local: "hostLost"} }
 
 func (w *writer) trip(t *trip) {
 	w.Uint(t.lease)

@@ -8,11 +8,15 @@ import (
 // Its frame holds its links.
 type Flow struct {
 	vm.Site
-	Body []vm.Node
+	Body   []vm.Node
+	Spread Spread
 }
 
 // Enter implements [vm.Node].
 func (f *Flow) Enter(x *vm.Execution) vm.Next {
+	if len(x.Env().Hosts) > 0 {
+		return f.spread(x)
+	}
 	for _, n := range f.Body {
 		x.Spawn(n)
 	}

@@ -20,6 +20,10 @@ type ForEach struct {
 	SuccessfulOnly bool
 	Counter        *vm.Slot
 	Body           *Scope
+	// Spread and Batch are for a parallel one. Batch is nil if each branch must
+	// be shipped alone.
+	Spread Spread
+	Batch  *Batch
 }
 
 // The words of a ForEach.
@@ -67,9 +71,22 @@ func (f *ForEach) Wake(x *vm.Execution) vm.Next {
 	if x.Phase == stopping {
 		return x.Complete()
 	}
-	w := &x.Words
-	x.Spawn(f.Body).Set(f.Counter, value.Number(float64(w[nextCounter])))
-	if w[nextCounter]++; f.Parallel && w[nextCounter] <= w[finalCounter] {
+	if f.Parallel && len(x.Env().Hosts) > 0 {
+		return f.spread(x)
+	}
+	f.spawn(x)
+	return f.proceed(x)
+}
+
+func (f *ForEach) spawn(x *vm.Execution) *vm.Execution {
+	branch := x.Spawn(f.Body)
+	branch.Set(f.Counter, value.Number(float64(x.Words[nextCounter])))
+	x.Words[nextCounter]++
+	return branch
+}
+
+func (f *ForEach) proceed(x *vm.Execution) vm.Next {
+	if f.Parallel && x.Words[nextCounter] <= x.Words[finalCounter] {
 		return x.Yield()
 	}
 	return x.Wait()

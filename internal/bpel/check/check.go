@@ -73,6 +73,7 @@ func Resolved(p *syntax.Process, loader tree.Loader) diag.List {
 	c.expressions()
 	c.links()
 	c.joins()
+	c.placements()
 	c.starts()
 	c.exchanges()
 	c.unsetVariables()

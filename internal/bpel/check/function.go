@@ -36,6 +36,10 @@ func (s snippet) function(call *xpath.Call, name tree.Name, version2 bool) {
 	case isCore(call):
 		s.arity(call)
 	case isBPELFunction(name):
+	case name == syntax.HostFunction() && s.expr != nil:
+		if err := call.CheckArity(0, 0); err != nil {
+			s.failed(err, CodeWrongArity)
+		}
 	case isAdded:
 		s.addedCall(call, f)
 	case isBPELFunction(tree.Name{Space: syntax.Namespace, Local: name.Local}):

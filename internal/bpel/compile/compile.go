@@ -22,6 +22,7 @@ const (
 	roleDeadPath
 	roleGate
 	roleGuard
+	roleBatch
 )
 
 type compiler struct {
@@ -43,6 +44,8 @@ type compiler struct {
 	linkGraph
 	messaging
 	isolation
+	accesses
+	spreaders []spreader
 }
 
 // Process compiles a process that resolved without error. The loader finds its
@@ -70,6 +73,7 @@ func Process(p *syntax.Process, loader tree.Loader) (*vm.Program, error) {
 	c.program.Root = c.activity(p.Scope)
 	c.finishRoutes()
 	c.finishLocks()
+	c.finishPlans()
 	return c.program, nil
 }
 
@@ -92,6 +96,7 @@ func (c *compiler) origin(n *tree.Node) fault.Origin {
 
 // activity compiles an activity with its links.
 func (c *compiler) activity(a syntax.Activity) vm.Node {
+	defer c.within(a)()
 	n := c.bare(a)
 	c.program.Add(n)
 	return c.linked(a, c.gated(a, n))
@@ -141,10 +146,9 @@ func (c *compiler) bare(a syntax.Activity) vm.Node {
 	case *syntax.Pick:
 		return c.pick(site, a)
 	case *syntax.Flow:
-		site.Layout = c.flows[a]
-		return &activity.Flow{Site: site, Body: c.activities(a.Body)}
+		return c.flow(site, a)
 	case *syntax.ForEach:
-		return c.forEach(site, a)
+		return c.spreadLoop(a, c.forEach(site, a))
 	case *syntax.Scope:
 		return c.scope(a)
 	case *syntax.Compensate:
@@ -182,7 +186,7 @@ func (c *compiler) pick(site vm.Site, a *syntax.Pick) vm.Node {
 	return n
 }
 
-func (c *compiler) forEach(site vm.Site, a *syntax.ForEach) vm.Node {
+func (c *compiler) forEach(site vm.Site, a *syntax.ForEach) *activity.ForEach {
 	return &activity.ForEach{
 		Site:           site,
 		Parallel:       a.Parallel,

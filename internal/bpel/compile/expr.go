@@ -73,6 +73,8 @@ func (c *compiler) function(e *syntax.Expr, name tree.Name, args []xpath.Code, c
 	case tree.Name{Space: fault.Namespace, Local: "doXslTransform"}:
 		code, err = c.transform(e, args, call)
 		return code, true, err
+	case syntax.HostFunction():
+		return xpath.Code{Type: xpath.StringType, String: hostName}, true, call.CheckArity(0, 0)
 	}
 	f, added := c.process.Options.Functions[name]
 	if !added {

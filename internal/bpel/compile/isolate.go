@@ -39,7 +39,7 @@ func (c *compiler) isolate(s *syntax.Scope) (done func()) {
 }
 
 func (c *compiler) use(slot *vm.Slot, writes bool) {
-	if c.current == nil || c.declaredInside(slot) {
+	if c.access(slot, writes); c.current == nil || c.declaredInside(slot) {
 		return
 	}
 	c.current.uses[slot] = true

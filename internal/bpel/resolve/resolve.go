@@ -64,6 +64,7 @@ func Process(p *syntax.Process, loader tree.Loader) diag.List {
 
 func (r *resolver) activity(a syntax.Activity) {
 	r.linkEnds(a.Base())
+	r.placement(a)
 	switch a := a.(type) {
 	case *syntax.Scope:
 		r.scope(a, nil)

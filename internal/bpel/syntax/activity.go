@@ -46,6 +46,7 @@ type Standard struct {
 	JoinCondition *Expr      // nil for the default: any link is true
 	Join          Join
 	Sources       []*Source
+	Placement     Placement
 
 	step *step
 }

@@ -108,6 +108,11 @@ func (p *parser) attrExpr(n *tree.Node, local string, owner Activity) *Expr {
 	if attr == nil {
 		return nil
 	}
+	return p.exprIn(n, attr, owner)
+}
+
+// exprIn parses the expression in an attribute of n.
+func (p *parser) exprIn(n, attr *tree.Node, owner Activity) *Expr {
 	e := &Expr{Node: attr, Owner: owner, Text: attr.Text(), Language: XPath1, Namespaces: n.Scope(), Process: p.process}
 	e.parse()
 	p.process.Exprs = append(p.process.Exprs, e)

@@ -58,6 +58,7 @@ func (p *parser) parseProcess(doc *tree.Document, o Options) {
 		Options:            o,
 	}
 	p.begin(s, e, site{})
+	p.placement(s)
 	p.process.Name = s.Name
 	s.addExchange(n, "")
 

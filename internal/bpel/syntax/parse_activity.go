@@ -91,6 +91,7 @@ func (p *parser) linkEnds(a Activity, children []element) []element {
 		}
 	}
 	p.joinExtension(a)
+	p.placement(a)
 	return rest
 }
 
