@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -52,10 +53,29 @@ func fillFlags(cmd *cobra.Command, values map[string]string) error {
 }
 
 // checkNames reports the names in the configuration that match nothing, unless
-// they may be those of processes that did not compile.
+// they may be those of processes that did not compile, or are yet to come.
 func checkNames(o app.Options, definitions []*deploy.Definition, findings diag.List) diag.List {
 	if findings.HasErrors() {
 		return nil
 	}
-	return app.CheckNames(o.Config, definitions)
+	c := *o.Config
+	if len(definitions) == 0 {
+		c.Processes = nil
+	}
+	return app.CheckNames(&c, definitions)
+}
+
+// checkNamesAround is checkNames for a command that runs only some of the
+// processes at a path: the configuration may be that of the whole folder.
+func checkNamesAround(cmd *cobra.Command, path string, running []*deploy.Definition) error {
+	o := embedded(cmd)
+	if checkNames(o, running, nil) == nil {
+		return nil
+	}
+	all, _ := read(cmd, append(deploy.Beside(deploy.Disk{}, filepath.ToSlash(path)), path))
+	findings := checkNames(o, append(all, running...), nil)
+	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil || !findings.HasErrors() {
+		return err
+	}
+	return exitCode(1)
 }

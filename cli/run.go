@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,6 +60,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	definitions, err := f.readWithPartners(cmd, args[0])
 	if err != nil {
+		return err
+	}
+	if err := checkNamesAround(cmd, args[0], definitions); err != nil {
 		return err
 	}
 	isFlow, err := f.startsFlow(definitions[0])
@@ -127,7 +131,7 @@ func (f *runFlags) readInput(cmd *cobra.Command) (name string, data []byte, err 
 		return "no input", nil, nil
 	case "-":
 		if f.piped == nil {
-			f.piped, err = readMessage(cmd.InOrStdin())
+			f.piped, err = readMessage(cmd, "standard input", cmd.InOrStdin())
 		}
 		return "standard input", f.piped, err
 	default:
@@ -136,15 +140,18 @@ func (f *runFlags) readInput(cmd *cobra.Command) (name string, data []byte, err 
 			return name, nil, err
 		}
 		defer file.Close()
-		data, err = readMessage(file)
+		data, err = readMessage(cmd, name, file)
 		return name, data, err
 	}
 }
 
-// readMessage stops one byte past the limit, which is enough for the parser to
-// refuse the message.
-func readMessage(r io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(r, config.MaxMessageSize+1))
+func readMessage(cmd *cobra.Command, name string, r io.Reader) ([]byte, error) {
+	limit := int(cmp.Or(embedded(cmd).Config.Limits.MessageSize, config.MaxMessageSize))
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d bytes (limits.message_size)", name, limit)
+	}
+	return data, err
 }
 
 // outcome says how the instance ended, if that was not well.

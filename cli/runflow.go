@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti/internal/app"
-	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/wire/rest"
@@ -115,9 +114,6 @@ func (f *runFlags) flowInput(cmd *cobra.Command) (flow.Record, []flow.Event, err
 		events = append(events, flow.Event{Name: name, Data: data})
 	}
 	name, content, err := f.readInput(cmd)
-	if err == nil && len(content) > config.MaxMessageSize {
-		err = fmt.Errorf("%s is larger than the limit of %d bytes", name, config.MaxMessageSize)
-	}
 	if err != nil {
 		return flow.Record{}, nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,12 +18,6 @@ import (
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/postgres"
 	"github.com/tutti/tutti/internal/store/sqlite"
-)
-
-const (
-	headerTimeout   = 30 * time.Second
-	idleTimeout     = 5 * time.Minute
-	shutdownTimeout = 30 * time.Second
 )
 
 // heapFloor is the size of an allocation that is never touched, and so takes no
@@ -87,27 +80,35 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if options.Store != nil {
 		defer options.Store.Close()
 	}
+	secure, err := options.Config.TLS.Load()
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", f.listen)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	options.ListenURL, options.PublicURL = listenURL(listener), f.publicURL
+	options.ListenURL, options.PublicURL = listenURL(listener, secure != nil), f.publicURL
 
 	a := app.New(options)
 	server := &http.Server{
-		Handler: a, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		Handler: a, TLSConfig: secure,
+		ReadHeaderTimeout: config.HeaderTimeout, ReadTimeout: config.RequestTimeout, IdleTimeout: config.IdleTimeout,
 		ErrorLog: slog.NewLogLogger(options.Logger.Handler(), slog.LevelWarn),
 	}
 	if err = start(cmd, a, definitions, f.keepGoing); err == nil {
 		for _, u := range a.URLs() {
 			options.Logger.Info("serving", "url", u)
 		}
+		if len(definitions) == 0 { // the processes are in the store, or are to come
+			a.WarnOfUnmatchedNames()
+		}
 		options.Logger.Info("ready", "url", options.ListenURL, "store", config.Redact(f.store))
 		err = serveUntilDone(cmd.Context(), server, listener)
 	}
 	// The engine goes first, as that releases the callers whom the server waits for.
-	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), config.ShutdownTimeout)
 	defer cancel()
 	return errors.Join(err, a.Close(ctx), server.Shutdown(ctx))
 }
@@ -128,11 +129,15 @@ func (f *serveFlags) openStore(ctx context.Context) (store.Store, error) {
 }
 
 // listenURL returns a URL at which this machine reaches the listener.
-func listenURL(l net.Listener) string {
-	if at, ok := l.Addr().(*net.TCPAddr); ok && at.IP.IsUnspecified() {
-		return fmt.Sprintf("http://localhost:%d", at.Port)
+func listenURL(l net.Listener, secure bool) string {
+	scheme := "http://"
+	if secure {
+		scheme = "https://"
 	}
-	return "http://" + l.Addr().String()
+	if at, ok := l.Addr().(*net.TCPAddr); ok && at.IP.IsUnspecified() {
+		return fmt.Sprintf("%slocalhost:%d", scheme, at.Port)
+	}
+	return scheme + l.Addr().String()
 }
 
 func start(cmd *cobra.Command, a *app.App, definitions []*deploy.Definition, keepGoing bool) error {
@@ -148,7 +153,13 @@ func start(cmd *cobra.Command, a *app.App, definitions []*deploy.Definition, kee
 
 func serveUntilDone(ctx context.Context, server *http.Server, l net.Listener) error {
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(l) }()
+	go func() {
+		if server.TLSConfig != nil {
+			failed <- server.ServeTLS(l, "", "")
+		} else {
+			failed <- server.Serve(l)
+		}
+	}()
 	select {
 	case err := <-failed:
 		return err

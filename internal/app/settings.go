@@ -10,6 +10,7 @@ import (
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/flow"
+	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
@@ -39,14 +40,31 @@ func (a *App) settings(process tree.Name) config.Process {
 func CheckNames(c *config.Config, definitions []*deploy.Definition) diag.List {
 	deployed := make([]config.Deployed, len(definitions))
 	for i, d := range definitions {
-		deployed[i] = config.Deployed{Namespace: d.Program.Name.Space, Name: d.Program.Name.Local}
-		for _, role := range d.Program.Ports {
-			if !role.Served {
-				deployed[i].Links = append(deployed[i].Links, role.Link)
-			}
-		}
+		deployed[i] = nameable(d.Program)
 	}
 	return ConfigFindings(append(c.CheckNames(deployed), checkListeners(c)...))
+}
+
+// WarnOfUnmatchedNames logs the names in the configuration that match nothing
+// that the engine now runs.
+func (a *App) WarnOfUnmatchedNames() {
+	var deployed []config.Deployed
+	for _, p := range a.engine.Processes() {
+		deployed = append(deployed, nameable(p.Program))
+	}
+	for _, err := range a.options.Config.CheckNames(deployed) {
+		a.options.Logger.Warn("a setting is not in use", "error", err)
+	}
+}
+
+func nameable(p *vm.Program) config.Deployed {
+	d := config.Deployed{Namespace: p.Name.Space, Name: p.Name.Local, Variables: p.VariableNames()}
+	for _, role := range p.Ports {
+		if !role.Served {
+			d.Links = append(d.Links, role.Link)
+		}
+	}
+	return d
 }
 
 // ConfigFindings returns the errors of a configuration as findings.

@@ -1,12 +1,8 @@
 package config
 
 import (
-	"fmt"
-	"maps"
 	"reflect"
 	"slices"
-
-	"github.com/tutti/tutti/internal/spell"
 )
 
 // Options are the settings that the engine has, and each process may change.
@@ -101,43 +97,4 @@ func overlay(base, over reflect.Value) {
 	default:
 		base.Set(over)
 	}
-}
-
-// Deployed is what a configuration can name of a process.
-type Deployed struct {
-	Namespace, Name string
-	// Links are the partner links that it calls.
-	Links []string
-}
-
-// CheckNames returns an error for each process and partner link that the
-// configuration names, and that is none of these.
-func (c *Config) CheckNames(deployed []Deployed) Errors {
-	links := map[string][]string{}
-	var names []string
-	for _, d := range deployed {
-		names = append(names, d.Name)
-		for _, key := range processKeys(d.Namespace, d.Name) {
-			links[key] = append(links[key], d.Links...)
-		}
-	}
-	var errs Errors
-	for _, name := range slices.Sorted(maps.Keys(c.Processes)) {
-		known, ok := links[name]
-		if !ok {
-			hint := spell.DidYouMean(spell.Nearest(name, maps.Keys(links)))
-			if hint == "" {
-				hint = offer(name, names)
-			}
-			errs = append(errs, c.ErrorAt(fmt.Sprintf("no process is named %q%s", name, hint), "processes", name))
-			continue
-		}
-		for _, link := range slices.Sorted(maps.Keys(c.Processes[name].Links)) {
-			if !slices.Contains(known, link) {
-				message := fmt.Sprintf("process %s calls no partner link %q%s", name, link, offer(link, known))
-				errs = append(errs, c.ErrorAt(message, "processes", name, "links", link))
-			}
-		}
-	}
-	return errs
 }

@@ -1,0 +1,17 @@
+package vm
+
+// VariableNames returns the names of the variables of every scope, in no order.
+func (p *Program) VariableNames() []string {
+	var names []string
+	for _, s := range p.sites {
+		if s.Layout == nil {
+			continue
+		}
+		for _, v := range s.Layout.byKind[VariableSlot] {
+			if v.Name != "" {
+				names = append(names, v.Name)
+			}
+		}
+	}
+	return names
+}
