@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tutti/tutti/internal/bpel/dialect"
 	"github.com/tutti/tutti/internal/pack"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
@@ -22,6 +23,7 @@ type archive struct {
 	files      map[string][]byte
 	references map[reference]string
 	flow       flowEntry
+	dialect    dialect.Name
 }
 
 // encode gives equal archives equal bytes.
@@ -41,6 +43,7 @@ func (a *archive) encode() []byte {
 		w.String(a.references[ref])
 	}
 	a.flow.encode(&w)
+	w.String(string(a.dialect))
 	return w.Buf
 }
 
@@ -63,6 +66,7 @@ func decodeArchive(data []byte) (*archive, error) {
 		a.references[ref] = r.String()
 	}
 	a.flow.decode(r)
+	a.dialect = dialect.Name(r.String())
 	return a, r.Err()
 }
 

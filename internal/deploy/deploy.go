@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/tutti/tutti/internal/bpel/dialect"
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/flow"
@@ -43,6 +44,14 @@ type Definition struct {
 	// depend on where the files lay.
 	Archive []byte
 	Hash    string
+
+	// Dialect is the one in which a BPEL process was read, and Hints are what its
+	// extensions ask of the engine. Both are zero for a flow.
+	Dialect dialect.Name
+	Hints   dialect.Hints
+	// Unit is the folder of the process's descriptor, or else its own. It is empty
+	// for a flow, and after [Restore].
+	Unit string
 }
 
 // Options are what a program adds to the languages.
@@ -51,6 +60,11 @@ type Options struct {
 	Flows *flow.Table
 	// Functions are added to the XPath of BPEL processes.
 	Functions map[tree.Name]syntax.Function
+	// Dialect returns that of a process, or "" for the one that its files suggest.
+	// It may be nil.
+	Dialect func(process tree.Name) dialect.Name
+	// Imports has the file or folder that stands for a URL, or for the start of one.
+	Imports map[string]string
 }
 
 // Read is [Options.Read] with no options.
@@ -62,38 +76,55 @@ func Restore(data []byte) (*Definition, error) { return Options{}.Restore(data) 
 // Read checks and compiles the processes in a file, or those at any depth in a
 // folder. It returns the ones that have no error, and the findings about all.
 func (o Options) Read(fsys fs.FS, path string) ([]*Definition, diag.List) {
-	u, err := openUnit(fsys, path)
-	if err != nil {
-		return nil, diag.List{Finding(path, CodeUnreadable, err)}
-	}
-	u.options = o
-	if len(u.definitions) == 0 {
-		return nil, diag.List{Finding(path, CodeNoProcess, errors.New("the folder holds no process"))}
-	}
 	var definitions []*Definition
 	var findings diag.List
-	for _, name := range u.definitions {
-		ds, found := u.read(name)
-		definitions, findings = append(definitions, ds...), append(findings, found...)
+	for _, file := range o.Survey(fsys, path) {
+		definitions, findings = append(definitions, file.Definitions...), append(findings, file.Findings...)
 	}
 	return definitions, findings.Sorted()
 }
 
-func (u *unit) read(name string) ([]*Definition, diag.List) {
-	files := newRecorder(u)
-	doc, err := files.Load(nil, name)
+// An Outcome is what came of reading one file.
+type Outcome struct {
+	File string
+	// Dialect is empty unless the file was read as BPEL.
+	Dialect     dialect.Name
+	Definitions []*Definition
+	// Findings include those in the files that it imports.
+	Findings diag.List
+}
+
+// Survey is [Options.Read], file by file.
+func (o Options) Survey(fsys fs.FS, path string) []Outcome {
+	u, err := openUnit(fsys, path)
 	if err != nil {
-		return nil, diag.List{Finding(name, CodeUnreadable, err)}
+		return []Outcome{failed(path, CodeUnreadable, err)}
+	}
+	u.options = o
+	if len(u.definitions) == 0 {
+		return []Outcome{failed(path, CodeNoProcess, errors.New("the folder holds no process"))}
+	}
+	outcomes := make([]Outcome, len(u.definitions))
+	for i, name := range u.definitions {
+		outcomes[i] = u.read(name)
+	}
+	return outcomes
+}
+
+func failed(file, code string, err error) Outcome {
+	return Outcome{File: file, Findings: diag.List{Finding(file, code, err)}}
+}
+
+func (u *unit) read(name string) Outcome {
+	doc, err := u.files.Load(nil, name)
+	if err != nil {
+		return failed(name, CodeUnreadable, err)
 	}
 	if holdsFlows(doc) {
-		return u.readFlows(doc)
+		definitions, findings := u.readFlows(doc)
+		return Outcome{File: name, Definitions: definitions, Findings: findings}
 	}
-	d, findings := u.options.readBPEL(doc, withShipped(files))
-	if d == nil {
-		return nil, findings
-	}
-	d.seal(files.archive(doc).encode())
-	return []*Definition{d}, findings
+	return u.readBPEL(doc)
 }
 
 // Restore compiles a definition again from its archive.
@@ -111,7 +142,7 @@ func (o Options) Restore(data []byte) (*Definition, error) {
 	if a.flow.id != "" {
 		d, err = o.restoreFlow(a.flow, doc, files)
 	} else {
-		d, err = o.restoreBPEL(doc, withShipped(files))
+		d, err = o.restoreBPEL(a.dialect, doc, withShipped(files))
 	}
 	if err != nil {
 		return nil, err

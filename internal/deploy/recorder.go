@@ -15,11 +15,12 @@ import (
 // stylesheet sees just what it would see after a restart.
 type recorder struct {
 	unit   *unit
+	finder tree.Loader
 	loaded map[reference]*tree.Document
 	// folders are where a stylesheet may read: the unit's own, and those of the
 	// files that the process itself names.
 	folders []string
-	main    *tree.Document
+	main    string // the process's own file
 	sealed  bool
 }
 
@@ -31,11 +32,6 @@ func newRecorder(u *unit) *recorder {
 }
 
 func (r *recorder) Load(from *tree.Document, location string) (*tree.Document, error) {
-	if from == nil {
-		doc, err := r.unit.files.Load(nil, location)
-		r.main = doc
-		return doc, err
-	}
 	ref := reference{from.Name, location}
 	if doc := r.loaded[ref]; doc != nil {
 		return doc, nil
@@ -43,11 +39,14 @@ func (r *recorder) Load(from *tree.Document, location string) (*tree.Document, e
 	if r.sealed || isStylesheet(from) && !r.inFolders(from, location) {
 		return nil, outside(location)
 	}
-	doc, err := r.unit.files.Load(from, location)
+	doc, err := r.finder.Load(from, location)
 	if err != nil {
 		return nil, err
 	}
-	if from == r.main {
+	if isStylesheet(from) && !r.holds(doc.Name) { // the finder may have looked elsewhere
+		return nil, outside(location)
+	}
+	if from.Name == r.main {
 		r.folders = append(r.folders, path.Dir(doc.Name))
 	}
 	r.loaded[ref] = doc
@@ -56,7 +55,11 @@ func (r *recorder) Load(from *tree.Document, location string) (*tree.Document, e
 
 func (r *recorder) inFolders(from *tree.Document, location string) bool {
 	name, err := tree.Locate(from, location)
-	return err == nil && slices.ContainsFunc(r.folders, func(folder string) bool { return r.unit.within(folder, name) })
+	return err == nil && r.holds(name)
+}
+
+func (r *recorder) holds(name string) bool {
+	return slices.ContainsFunc(r.folders, func(folder string) bool { return r.unit.within(folder, name) })
 }
 
 func isStylesheet(doc *tree.Document) bool {
@@ -82,7 +85,7 @@ func (r *recorder) archive(main *tree.Document) *archive {
 	for ref, doc := range r.loaded {
 		a.references[reference{add(ref.from), ref.location}] = add(doc.Name)
 	}
-	r.unit = nil
+	r.unit, r.finder = nil, nil
 	return a
 }
 

@@ -33,6 +33,7 @@ type unit struct {
 	files       *tree.Files
 	content     map[string][]byte
 	options     Options
+	homes       map[string]*home // by the folder of a process
 	flowFolders map[string]*flowFolder
 }
 
