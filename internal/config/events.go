@@ -29,4 +29,11 @@ const (
 	// OpenTraces limits the live instances that the otlp listener keeps in memory.
 	// It reads the history of any other when that goes on.
 	OpenTraces = 10_000
+	// TraceEvents limits the events that run --trace tells of.
+	TraceEvents = 100_000
+
+	// MaxScrapes limits the requests for /metrics at one time, and ScrapeTimeout is
+	// how long one waits for the store.
+	MaxScrapes    = 8
+	ScrapeTimeout = 5 * time.Second
 )

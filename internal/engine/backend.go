@@ -20,6 +20,8 @@ type backend struct {
 	node *node
 	log  *slog.Logger
 
+	meter Meter // nil for none
+
 	timers, inbox alarm
 	events        bell
 
@@ -88,7 +90,9 @@ func (b *backend) commitGroups() {
 		}
 		began := time.Now()
 		b.commitGroup(group)
-		took = time.Since(began)
+		if took = time.Since(began); b.meter != nil {
+			b.meter.Committed(took)
+		}
 		crowd = min(max(crowd, len(group)+len(b.writes)), config.CommitGroup)
 		clear(group)
 		group = group[:0]

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
 )
@@ -25,6 +26,9 @@ type call struct {
 	name       string // the instance's public id
 	// routes is where this engine serves the call, or nil if it does not.
 	routes []*vm.Route
+	trace  trace.Context
+	// sent is when its attempt began, or zero.
+	sent time.Time
 
 	mu   sync.Mutex
 	over bool   // it was answered or withdrawn
@@ -82,7 +86,7 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	}
 	for _, c := range calls {
 		if in.calls[c.ID] == nil {
-			out := &call{Call: c, deployment: in.deployment, instance: in.id, name: in.name}
+			out := &call{Call: c, deployment: in.deployment, instance: in.id, name: in.name, trace: e.traceOf(in, &c)}
 			out.routes = e.local(out)
 			in.calls[c.ID] = out
 			if (doubtful[c.ID] || c.Moved) && out.recovery().AtMostOnce {
@@ -127,7 +131,8 @@ func (e *Engine) attempt(c *call) {
 		return
 	}
 	timeout := cmp.Or(c.recovery().Timeout, c.deployment.PartnerTimeout, config.PartnerTimeout)
-	ctx, cancel := context.WithTimeout(e.ctx, timeout)
+	ctx, cancel := context.WithTimeout(trace.With(e.ctx, c.trace), timeout)
+	c.sent = time.Now()
 	finish := func(r reply) {
 		if _, fault := errors.AsType[*value.Fault](r.err); r.err != nil && !fault && ctx.Err() != nil {
 			r.err = fmt.Errorf("it did not answer within the limit of %v", timeout)
@@ -170,6 +175,7 @@ func (e *Engine) finish(c *call, r reply) {
 	if !c.end() || e.ctx.Err() != nil {
 		return
 	}
+	e.noteCall(c, r.err)
 	var answer vm.Input
 	switch fault, ok := errors.AsType[*value.Fault](r.err); {
 	case ok:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 )
 
@@ -29,6 +30,7 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 	if err != nil {
 		return nil, err
 	}
+	m.trace = trace.From(ctx)
 	if in.ID != "" {
 		m.receipt = e.newReceipt(f, in)
 	}

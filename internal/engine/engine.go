@@ -32,6 +32,7 @@ type Engine struct {
 	table    table
 
 	dispatcher dispatcher
+	meter      Meter // nil for none
 
 	pending atomic.Int64 // incoming messages that are not yet committed
 	// cores is held to continue an instance that has spent its budget, so that

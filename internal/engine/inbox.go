@@ -91,11 +91,11 @@ func (s *inboxSweep) move(key store.Key) error {
 		stored = stored[:1]
 	}
 	for i, m := range stored {
-		content, _, err := decodeContent(m.Body)
+		decoded, err := decodeMessage(m)
 		if err != nil {
 			return s.bury(stored[i:i+1], "it is damaged: "+err.Error())
 		}
-		j.messages = append(j.messages, &message{Message: m, content: content})
+		j.messages = append(j.messages, decoded)
 	}
 	s.offer(key, id, j)
 	return nil

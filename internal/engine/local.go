@@ -30,6 +30,7 @@ func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
 		finish(reply{err: err})
 		return
 	}
+	m.trace = c.trace
 	// What is in memory is lost along with whatever could make the call repeat,
 	// but for a retry.
 	if f.versions[0].backend.durable || c.recovery().mayRepeat() {

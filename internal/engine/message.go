@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/internal/pack"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -19,6 +20,7 @@ type message struct {
 	// Message has a Body only if the message is from the inbox.
 	store.Message
 	content *value.Message
+	trace   trace.Context
 	// receipt, if not nil, must be committed with whatever accepts the message.
 	receipt *store.Receipt
 }
@@ -109,7 +111,7 @@ func (e *Engine) stamp(m *message, wantsReply bool) error {
 
 // delivery offers m to an instance of p, by p's own routes.
 func (m *message) delivery(p *vm.Program) *vm.Delivery {
-	d := &vm.Delivery{Message: m.content, Request: m.Request, At: m.Arrived}
+	d := &vm.Delivery{Message: m.content, Request: m.Request, At: m.Arrived, Trace: m.trace}
 	for _, to := range m.To {
 		if r := p.Route(to.Route); r != nil {
 			d.To = append(d.To, vm.Address{Route: r, Key: to.Key})
@@ -130,7 +132,7 @@ func (m *message) consume(c *store.Change) {
 func (m *message) post(c *store.Change, p store.ProcessID) {
 	if !m.fromInbox() {
 		stored := m.Message
-		stored.Process, stored.Body = p, encodeContent(m.content, nil)
+		stored.Process, stored.Body = p, m.encode()
 		c.Post = append(c.Post, stored)
 	}
 	m.sign(c)
@@ -145,19 +147,43 @@ func (m *message) sign(c *store.Change) {
 // contentFormat is the version of the stored format of messages and replies.
 const contentFormat = 1
 
-func encodeContent(m *value.Message, f *value.Fault) []byte {
-	var e tree.Encoder
+func encodeContent(m *value.Message, f *value.Fault) []byte { return contentEncoder(m, f).Buf }
+
+func contentEncoder(m *value.Message, f *value.Fault) *tree.Encoder {
+	e := &tree.Encoder{}
 	e.Uint(contentFormat)
-	value.Of(m).Encode(&e)
-	f.Encode(&e)
-	return e.Buf
+	value.Of(m).Encode(e)
+	f.Encode(e)
+	return e
 }
 
 func decodeContent(data []byte) (*value.Message, *value.Fault, error) {
 	d := tree.Decoder{Reader: pack.NewReader(data)}
+	m, f := readContent(&d)
+	return m, f, d.Err()
+}
+
+func readContent(d *tree.Decoder) (*value.Message, *value.Fault) {
 	if d.Uint() != contentFormat {
 		d.Fail(errors.New("it is in a format that this release cannot read"))
 	}
-	m, f := value.Decode(&d).Message(), value.DecodeFault(&d)
-	return m, f, d.Err()
+	return value.Decode(d).Message(), value.DecodeFault(d)
+}
+
+// encode returns the Body of a message in the inbox: its content, and then its
+// trace context if it has one.
+func (m *message) encode() []byte {
+	e := contentEncoder(m.content, nil)
+	if m.trace != "" {
+		e.String(string(m.trace))
+	}
+	return e.Buf
+}
+
+func decodeMessage(stored store.Message) (*message, error) {
+	m, d := &message{Message: stored}, tree.Decoder{Reader: pack.NewReader(stored.Body)}
+	if m.content, _ = readContent(&d); d.Err() == nil && d.More() {
+		m.trace = trace.Context(d.String())
+	}
+	return m, d.Err()
 }

@@ -205,7 +205,7 @@ func (t *turn) inputs() (inputs []vm.Input, offers []offer) {
 		for _, m := range j.messages {
 			switch {
 			case j.start != nil:
-				inputs = append(inputs, &vm.Start{Route: program.Route(m.Start), Message: m.content, Request: m.Request})
+				inputs = append(inputs, &vm.Start{Route: program.Route(m.Start), Message: m.content, Request: m.Request, Trace: m.trace})
 			case t.in.refusing && !m.fromInbox():
 				t.refuse(m) // It must not overtake the one that was refused.
 				continue
@@ -270,6 +270,7 @@ func (t *turn) commit() error {
 	switch {
 	case err == nil:
 		t.in.row = t.step.New
+		t.noteStep(t.in)
 	case errors.Is(err, errInDoubt):
 		t.in.doubt = &doubt{t.step.New.Version, t.effects.Replies, t.step.Sends}
 	case n != nil && errors.Is(err, errAgain):

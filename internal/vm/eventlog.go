@@ -73,6 +73,13 @@ func (l *eventLog) start(x *Execution) {
 	l.Uint(x.serial - x.parent.reported().serial)
 }
 
+// within is activity, for an event in the course of x. An implied node has no
+// start to say which run it is part of, so each of its events does.
+func (l *eventLog) within(code eventCode, x *Execution) {
+	l.activity(code, x)
+	l.Uint(x.serial - x.reported().serial)
+}
+
 // reported returns the execution that events know x by: that of the activity
 // which implies its node, or else x itself.
 func (x *Execution) reported() *Execution {
@@ -101,7 +108,7 @@ func (l *eventLog) fault(f *value.Fault, hide bool) {
 }
 
 func (l *eventLog) link(x *Execution, name string, status bool) {
-	l.activity(linkResolved, x)
+	l.within(linkResolved, x)
 	l.String(name)
 	l.Bool(status)
 }
@@ -125,6 +132,7 @@ func (x *Execution) Skip(n Node) {
 		s.log.add(activitySkipped)
 		s.log.Uint(uint64(n.site().Number))
 		s.log.Uint(s.nextSerial())
+		s.log.Uint(s.serial - x.reported().serial)
 	}
 }
 
@@ -132,7 +140,7 @@ func (x *Execution) Skip(n Node) {
 // activity level. The name may be empty.
 func (x *Execution) Note(t event.Type, name string) {
 	if s := x.state; s.env.Level >= event.LevelActivity {
-		s.log.activity(noted, x)
+		s.log.within(noted, x)
 		s.log.String(string(t))
 		s.log.String(name)
 	}
@@ -171,7 +179,7 @@ func (x *Execution) Report(changes ...Change) {
 		return
 	}
 	s := x.state
-	s.log.activity(variableChanged, x)
+	s.log.within(variableChanged, x)
 	s.log.Uint(uint64(len(changes)))
 	for _, c := range changes {
 		owner := x.Frame(c.Slot.layout).site

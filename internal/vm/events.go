@@ -65,11 +65,14 @@ func (r *reader) event(e *event.Event, stored uint64) {
 	if code >= activityStarted {
 		r.activity(e)
 	}
+	if code == activityStarted || code >= activitySkipped {
+		if distance := r.Uint(); distance > 0 {
+			e.ParentRun = e.Run - distance
+		}
+	}
 	switch code {
 	case instanceStarted:
 		e.TraceParent = r.String()
-	case activityStarted:
-		e.ParentRun = e.Run - r.Uint()
 	case instanceFaulted, activityFaulted:
 		e.Fault, e.Reason = r.Name().String(), r.String()
 	case instanceTerminated:
