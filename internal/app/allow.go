@@ -48,7 +48,7 @@ type allowList []hostPattern
 type hostPattern struct{ host, port string }
 
 func (a *App) allowList(w *wiring, p *engine.Process) allowList {
-	named := slices.Concat(p.Addresses, urlsIn(nil, w.Source.Root()), []string{a.options.PublicURL, a.options.ListenURL})
+	named := slices.Concat(p.Addresses, w.Addresses, urlsIn(nil, w.Source.Root()), []string{a.options.PublicURL, a.options.ListenURL})
 	for _, service := range w.Interfaces.Services {
 		for _, port := range service.Ports {
 			named = append(named, port.Address)

@@ -40,6 +40,8 @@ type Definition struct {
 	Program *vm.Program
 	// Interfaces has the WSDL that the program's ports come from.
 	Interfaces *wsdl.Definitions
+	// Addresses are those of partners that a flow names, in any of its files.
+	Addresses []string
 	// Archive is all that [Restore] needs. Hash, which is its SHA-256, does not
 	// depend on where the files lay.
 	Archive []byte

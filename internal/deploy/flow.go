@@ -93,7 +93,7 @@ func (u *unit) readFlows(doc *tree.Document) ([]*Definition, diag.List) {
 }
 
 func flowDefinition(f *flow.Flow) *Definition {
-	return &Definition{Source: f.Documents[0], Program: f.Program, Interfaces: f.Interfaces}
+	return &Definition{Source: f.Documents[0], Program: f.Program, Interfaces: f.Interfaces, Addresses: f.Addresses}
 }
 
 func (u *unit) flowArchive(f *flow.Flow, table *flow.Table) *archive {

@@ -37,6 +37,8 @@ type Flow struct {
 	// Subflows are the ids of the other processors that it can run, and Processes
 	// the names by which it starts deployed processes.
 	Subflows, Processes []string
+	// Addresses are those that its invoke actions call in place of their ports'.
+	Addresses []string
 
 	// Run, Start, Send and Post are the routes of the operations of [WSDL].
 	Run, Start, Send, Post *vm.Route

@@ -75,6 +75,9 @@ func (c *compiler) link() {
 		if t := c.portType(b); t != nil {
 			link := cmp.Or(b.source.attr("partnerLink"), t.Name.Local)
 			b.call = vm.Call{Port: c.port(link, t), Operation: t.Operation(b.source.attr("operation")), Address: b.source.attr("address")}
+			if b.call.Address != "" {
+				c.flow.Addresses = append(c.flow.Addresses, b.call.Address)
+			}
 		}
 	}
 }
