@@ -34,10 +34,13 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/pack/**", "**/internal/trace/**", "**/internal/config/**", "**/internal/testenv/**", "!$test"]
+          files: ["**/internal/pack/**", "**/internal/spell/**", "**/internal/trace/**", "**/internal/config/**", "**/internal/testenv/**", "!$test"]
+          allow:
+            - github.com/tutti/tutti/internal/spell
+            - github.com/tutti/tutti/internal/testenv
           deny:
             - pkg: github.com/tutti/tutti
-              desc: a leaf imports nothing of ours
+              desc: a leaf imports only other leaves
         tree:
           list-mode: lax
           files: ["**/internal/xml/tree/**", "!$test"]
@@ -66,6 +69,7 @@ linters:
             - github.com/tutti/tutti/internal/config
             - github.com/tutti/tutti/internal/diag
             - github.com/tutti/tutti/internal/pack
+            - github.com/tutti/tutti/internal/spell
             - github.com/tutti/tutti/internal/value
             - github.com/tutti/tutti/internal/xml/
           deny:

@@ -14,7 +14,8 @@ import (
 // a step, so it must be pure and quick. Its error or panic raises
 // bpel:subLanguageExecutionFault. A nil element is an empty node-set.
 func WithFunction[R string | float64 | bool | *value.Element](name value.Name, arity int, f func(args []Argument) (R, error)) Option {
-	compile := func(call syntax.Call) (xpath.Code, error) {
+	function := syntax.Function{MinArgs: arity, MaxArgs: arity}
+	function.Compile = func(call syntax.Call) (xpath.Code, error) {
 		return xpath.Code{Type: xpath.AnyType, Value: func(c *xpath.Context) (result xpath.Value, err error) {
 			args := make([]Argument, len(call.Args))
 			for i, arg := range call.Args {
@@ -41,7 +42,7 @@ func WithFunction[R string | float64 | bool | *value.Element](name value.Name, a
 		if o.Languages.Functions == nil {
 			o.Languages.Functions = map[tree.Name]syntax.Function{}
 		}
-		o.Languages.Functions[tree.Name(name)] = syntax.Function{MinArgs: arity, MaxArgs: arity, Compile: compile}
+		o.Languages.Functions[tree.Name(name)] = function
 		return nil
 	}))
 }

@@ -21,7 +21,7 @@ type Listener interface {
 	Handle(ctx context.Context, events []Event) error
 }
 
-// ErrRejected, wrapped in the error of a listener, says that its receiver will
+// ErrRejected is for a listener to wrap in its error when its receiver will
 // never take those events. They are logged, counted and not offered again.
 var ErrRejected = errors.New("the events were rejected")
 

@@ -36,7 +36,7 @@ type Event = flow.Event
 // the Event that is being handled and the Latest one that was fired.
 type Scope = flow.Scope
 
-// Action, a func(context.Context, *Call) error, does work in the world. It runs
+// Action is a func(context.Context, *Call) error that does work in the world. It runs
 // after the step that reached it is committed, and again if the engine dies before
 // its result is. An error or a panic fires its error event.
 type Action = flow.Action
@@ -49,11 +49,11 @@ type Action = flow.Action
 //	Ask(ctx context.Context, alias, request string, data map[string]string) error
 type Call = flow.Call
 
-// Guard, a func(Scope) (bool, error), decides on an action. It runs inside a step,
+// Guard is a func(Scope) (bool, error) that decides on an action. It runs inside a step,
 // so it must be pure and quick.
 type Guard = flow.Guard
 
-// Notifier, a func(context.Context, *Request) error, is a service that a context
+// Notifier is a func(context.Context, *Request) error: a service that a context
 // names with refService, and of which actions ask things.
 type Notifier = flow.Notifier
 

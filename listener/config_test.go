@@ -42,7 +42,7 @@ func TestATypeOfOnesOwnIsFoundAndFiltered(t *testing.T) {
   - {type: counter, events: [BP-*]}
   - {type: counter, processes: [Other]}
   - {type: counter, name: ends, processes: [Loop], events: [ACTIVITY-END]}`)
-	r.send("text", "")
+	r.send("")
 	r.stop()
 	for i, want := range []struct {
 		name      string

@@ -30,10 +30,10 @@ const toFile = "listeners: [{type: file, path: events.jsonl}]\n"
 func TestFileHasEveryEventAcrossARotation(t *testing.T) {
 	r := newRig(t)
 	r.start(toFile + "events: {level: variables}")
-	r.send("text", "two\nlines &lt;é>")
+	r.send("two\nlines &lt;é>")
 	r.awaitDelivered(len(r.events()))
 	r.check(os.Rename(filepath.Join(r.dir, "events.jsonl"), filepath.Join(r.dir, "old.jsonl")))
-	r.send("text", "fail")
+	r.send("fail")
 	r.awaitDelivered(len(r.events()))
 
 	var got []event.Event

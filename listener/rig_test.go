@@ -75,7 +75,7 @@ func (r *rig) open(yaml string) error {
 		return err
 	}
 	o := app.Options{Store: r.store, Config: c, Logger: slog.New(slog.NewTextHandler(&r.log, nil))}
-	o.Processes = append(r.more, os.DirFS("testdata/loop"))
+	o.Processes = append([]fs.FS{os.DirFS("testdata/loop")}, r.more...)
 	r.App, err = app.Open(r.Context(), o)
 	return err
 }
@@ -92,14 +92,11 @@ func (r *rig) stop() {
 	}
 }
 
-// send posts an element in urn:test. The header alternates names and values.
-func (r *rig) send(element, text string, header ...string) {
+// send posts a text to Loop.
+func (r *rig) send(text string) {
 	r.Helper()
-	request := httptest.NewRequest(http.MethodPost, "/Loop/client", strings.NewReader(envelope(element, text)))
+	request := httptest.NewRequest(http.MethodPost, "/Loop/client", strings.NewReader(envelope("text", text)))
 	request.Header.Set("Content-Type", "text/xml")
-	for pair := range slices.Chunk(header, 2) {
-		request.Header.Set(pair[0], pair[1])
-	}
 	response := httptest.NewRecorder()
 	if r.ServeHTTP(response, request); response.Code != http.StatusOK {
 		r.Errorf("status %d: %s", response.Code, response.Body)

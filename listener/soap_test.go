@@ -26,7 +26,7 @@ func TestAProcessListensToItsOwnEngine(t *testing.T) {
 	// The second listener repeats every event, which the process must take once.
 	r.start("validate: requests\nevents: {level: variables}\n"+
 		"listeners: [{type: soap, name: a, url: %[1]s/events}, {type: soap, name: b, url: %[1]s/events}]", server.URL)
-	r.send("text", "fail")
+	r.send("fail")
 	n := len(r.events())
 	r.awaitDelivered(n)
 	equal(t, "events, once the listening process has run", len(r.events()), n)

@@ -41,9 +41,9 @@ func (r *rig) testTables(address, driver, source string) {
 	const hostile = `'); DROP TABLE tutti_variables; -- $1 é`
 	r.Setenv("REPORTS", address)
 	r.start("events: {level: variables}\nlisteners: [{type: sql, url_env: REPORTS}]")
-	r.send("text", hostile)
-	r.send("text", "fail")
-	r.send("text", "wait")
+	r.send(hostile)
+	r.send("fail")
+	r.send("wait")
 	r.awaitDelivered(len(r.events()))
 	waiting := r.events()[len(r.events())-1].Instance
 	equal(r, "running", column(`SELECT instance FROM tutti_instances WHERE status = 'running' AND ended IS NULL`), waiting)

@@ -51,7 +51,7 @@ func TestWebhookSendsSignedCloudEvents(t *testing.T) {
 	t.Setenv("KEY", "hunter2")
 	r, s := newRig(t), newSink(t, failing(5, http.StatusFound))
 	r.start("events: {level: variables}\nlisteners: [{type: webhook, url: %q, secret_env: KEY, auth: {token_env: KEY}, headers: {X-Shop: a}}]", s.URL)
-	r.send("text", "fail")
+	r.send("fail")
 	r.awaitDelivered(len(r.events()))
 	r.wantEvents(r.readCloudEvents(s, "hunter2")) // none twice, though the fifth failed
 	equal(t, "failures", r.Engine().Listeners()[0].Failures, 1)
@@ -63,7 +63,7 @@ func TestWebhookSendsBatches(t *testing.T) {
 	t.Setenv("KEY", "whsec_"+base64.StdEncoding.EncodeToString([]byte("hunter2")))
 	r, s := newRig(t), newSink(t, nil)
 	r.start("listeners: [{type: webhook, url: %q, secret_env: KEY, batch: true}]", s.URL)
-	r.send("text", "")
+	r.send("")
 	r.awaitDelivered(len(r.events()))
 	r.wantEvents(r.readCloudEvents(s, "hunter2"))
 	equal(t, "requests", len(s.requests()), 1)
@@ -80,7 +80,7 @@ func TestAFailureShowsNoSecret(t *testing.T) {
 		t.Setenv("ADDRESS", address)
 		r := newRig(t)
 		r.start("listeners: [{type: %s, url_env: ADDRESS}]", kind)
-		r.send("text", "")
+		r.send("")
 		r.await(func(s engine.ListenerStatus) bool { return s.Error != "" })
 		r.stop()
 		if told := r.Engine().Listeners()[0].Error + r.log.String(); strings.Contains(told, "hunter2") || !strings.Contains(told, host) {

@@ -2,7 +2,7 @@ package config
 
 import "time"
 
-// Anyone, among the callers of a process, admits those who are no user.
+// Anyone is the name, among the callers of a process, that admits those who are no user.
 const Anyone = "anyone"
 
 // Limits on callers.

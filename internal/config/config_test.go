@@ -44,7 +44,7 @@ var mistakes = []struct {
 	{"evnts: {}", `1:1: unknown key "evnts" in the configuration (did you mean "events"?)`, true},
 	{"limits:\n  messageSize: 1MB", `2:3: unknown key "messageSize" in limits (did you mean "message_size"?)`, true},
 	{"events: {colour: red}", `1:10: unknown key "colour" in events: choose one of level, mask`, true},
-	{"events: {level: instanse}", `1:17: level: unknown value "instanse" (did you mean "instance"?): choose one of activity,`, true},
+	{"events: {level: instence}", `1:17: level: unknown value "instence" (did you mean "instance"?): choose one of activity,`, true},
 	{"events: instance", `1:9: events takes keys with values`, true},
 	{"events:\n  level:\n", `2:10: level has no value`, true},
 	{"events: {mask: card}", `1:16: mask takes a list`, true},

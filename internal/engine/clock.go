@@ -10,14 +10,6 @@ func (e *Engine) now() time.Time {
 	return time.Now()
 }
 
-// after is [time.AfterFunc] on the clock that processes see.
-func (e *Engine) after(d time.Duration, f func()) (stop func() bool) {
-	if s := e.options.Simulation; s != nil {
-		return s.after(d, f)
-	}
-	return time.AfterFunc(d, f).Stop
-}
-
 // runAside takes an instance's turns in another goroutine.
 func (e *Engine) runAside(in *instance) {
 	if s := e.options.Simulation; s != nil {

@@ -38,11 +38,11 @@ func (r *rig) cluster(size int, body string) []*rig {
 }
 
 // ask sends a message with an id, in the background.
-func (r *rig) ask(operation, key, text, id string) *pending {
+func (r *rig) ask(operation, key, id string) *pending {
 	p := &pending{done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		p.text, p.err = textOf(r.Deliver(r.Context(), engine.Inbound{Routes: r.routes("P", operation), Message: note(key, text), ID: id}))
+		p.text, p.err = textOf(r.Deliver(r.Context(), engine.Inbound{Routes: r.routes("P", operation), Message: note(key, ""), ID: id}))
 	}()
 	return p
 }
@@ -71,13 +71,13 @@ const askedWithKey = `<receive partnerLink="client" operation="ask" variable="in
 
 func TestClusterReplyFindsItsCallers(t *testing.T) {
 	nodes := newRig(t, inMemory).cluster(3, askedWithKey+awaitsGo+answers)
-	plain, first := nodes[0].ask("ask", "plain", "", ""), nodes[0].ask("ask", "repeated", "", "id")
+	plain, first := nodes[0].ask("ask", "plain", ""), nodes[0].ask("ask", "repeated", "id")
 	nodes[0].awaitCount("P", vm.Running, 2)
-	repeat := nodes[1].ask("ask", "repeated", "", "id")
+	repeat := nodes[1].ask("ask", "repeated", "id")
 	nodes[2].send("go", "plain", "one")
 	nodes[0].wantReply(plain, "one")
 	nodes[2].send("go", "repeated", "two")
-	for _, p := range []*pending{first, repeat, nodes[2].ask("ask", "repeated", "", "id")} {
+	for _, p := range []*pending{first, repeat, nodes[2].ask("ask", "repeated", "id")} {
 		nodes[0].wantReply(p, "two")
 	}
 	nodes[0].awaitCount("P", vm.Completed, 2)
@@ -88,7 +88,7 @@ func TestClusterTellsACallerOfItsDeadLetter(t *testing.T) {
 	r.options.InboxTTL = 50 * time.Millisecond
 	nodes := r.cluster(3, opens+awaitsGet)
 	together(30, func(i int) {
-		if _, err := nodes[i%3].ask("get", strconv.Itoa(i), "", "").wait(); !errors.Is(err, engine.ErrDeadLetter) {
+		if _, err := nodes[i%3].ask("get", strconv.Itoa(i), "").wait(); !errors.Is(err, engine.ErrDeadLetter) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -178,7 +178,7 @@ func TestClusterUnderContention(t *testing.T) {
 	together(keys, func(k int) {
 		key := strconv.Itoa(k)
 		together(len(nodes), func(n int) {
-			r.wantReply(nodes[n].ask("open", key, "", key), "")
+			r.wantReply(nodes[n].ask("open", key, key), "")
 			for i := range puts {
 				nodes[n].send("put", key, fmt.Sprint(n, ".", i))
 			}

@@ -184,19 +184,12 @@ func (s *Simulation) ringAlarm() (next time.Time, err error) {
 	return next, nil
 }
 
-func (s *Simulation) after(d time.Duration, f func()) (stop func() bool) {
+func (s *Simulation) after(d time.Duration, f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := &virtualTimer{s.clock.Add(d), f}
 	i, _ := slices.BinarySearchFunc(s.timers, t.at, func(t *virtualTimer, at time.Time) int { return cmp.Or(t.at.Compare(at), -1) })
 	s.timers = slices.Insert(s.timers, i, t)
-	return func() bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		pending := len(s.timers)
-		s.timers = slices.DeleteFunc(s.timers, func(other *virtualTimer) bool { return other == t })
-		return len(s.timers) < pending
-	}
 }
 
 func (s *Simulation) fireTimer() bool {

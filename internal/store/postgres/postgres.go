@@ -93,7 +93,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 // It does not close the pool.
 func New(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	s := &Store{pool: pool, node: randomID(), adoption: randomID()}
-	s.membership.init()
+	s.init()
 	if err := s.migrate(ctx); err != nil {
 		return nil, fmt.Errorf("cannot open the PostgreSQL store: %w", err)
 	}
