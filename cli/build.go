@@ -25,10 +25,14 @@ func newBuild() *cobra.Command {
 			if !bundle.IsName(out) {
 				return errors.New("build needs --out with a name that ends in .zip")
 			}
+			if _, err := configured(cmd); err != nil {
+				return err
+			}
 			return build(cmd, args[0], out)
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the bundle to write, as `FILE.zip`")
+	addConfigFlag(cmd)
 	return cmd
 }
 

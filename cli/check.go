@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,8 @@ func newCheck() *cobra.Command {
 		Use:   "check [flags] PATH...",
 		Short: "Compile processes and report all that is wrong with them",
 		Long: "Check compiles each file, or the processes at any depth in each folder, and prints every\n" +
-			"error and warning. It exits 1 if there is an error. What it refuses, serve refuses.",
+			"error and warning. It exits 1 if there is an error. What it refuses, serve refuses. For a\n" +
+			"folder of processes that were written for another engine, it ends with a migration summary.",
 		Example: "  tutti check examples\n  tutti check --format json order.bpel",
 		Args:    needs("a file or folder", 0),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -28,13 +30,14 @@ func newCheck() *cobra.Command {
 			}
 			options, err := configured(cmd)
 			if wrong, ok := errors.AsType[config.Errors](err); ok {
-				return errors.Join(printFindings(cmd.OutOrStdout(), format, app.ConfigFindings(wrong), 0), exitCode(1))
+				return errors.Join(printFindings(cmd.OutOrStdout(), format, app.ConfigFindings(wrong), 0, nil), exitCode(1))
 			} else if err != nil {
 				return err
 			}
-			definitions, findings := read(cmd, paths)
+			outcomes := survey(cmd, paths)
+			definitions, findings := gather(outcomes)
 			findings = append(findings, checkNames(options, definitions, findings)...)
-			if err := printFindings(cmd.OutOrStdout(), format, findings, len(definitions)); err != nil {
+			if err := printFindings(cmd.OutOrStdout(), format, findings, len(definitions), migrations(paths, outcomes)); err != nil {
 				return err
 			}
 			if findings.HasErrors() {
@@ -50,25 +53,35 @@ func newCheck() *cobra.Command {
 
 // read compiles the processes in files and folders.
 func read(cmd *cobra.Command, paths []string) ([]*deploy.Definition, diag.List) {
-	var definitions []*deploy.Definition
-	var findings diag.List
+	return gather(survey(cmd, paths))
+}
+
+// survey is read, file by file.
+func survey(cmd *cobra.Command, paths []string) []deploy.Outcome {
+	var outcomes []deploy.Outcome
 	for _, path := range paths {
-		ds, found := embedded(cmd).Languages.Read(deploy.Disk{}, path)
-		findings = append(findings, found...)
-		for _, d := range ds {
-			if unservable := app.Check(d); unservable != nil {
-				findings = append(findings, unservable...)
-			} else {
-				definitions = append(definitions, d)
-			}
+		for _, o := range embedded(cmd).Languages.Survey(deploy.Disk{}, path) {
+			o.Definitions = slices.DeleteFunc(o.Definitions, func(d *deploy.Definition) bool {
+				unservable := app.Check(d)
+				o.Findings = append(o.Findings, unservable...)
+				return unservable != nil
+			})
+			outcomes = append(outcomes, o)
 		}
+	}
+	return outcomes
+}
+
+func gather(outcomes []deploy.Outcome) (definitions []*deploy.Definition, findings diag.List) {
+	for _, o := range outcomes {
+		definitions, findings = append(definitions, o.Definitions...), append(findings, o.Findings...)
 	}
 	return definitions, findings.Sorted()
 }
 
-func printFindings(w io.Writer, format string, findings diag.List, compiled int) error {
+func printFindings(w io.Writer, format string, findings diag.List, compiled int, summary []migration) error {
 	if format == "json" {
-		return findings.WriteJSON(w)
+		return append(findings, summaryEntries(summary)...).WriteJSON(w)
 	}
 	if err := findings.WriteText(w); err != nil {
 		return err
@@ -76,7 +89,7 @@ func printFindings(w io.Writer, format string, findings diag.List, compiled int)
 	errs := len(findings.Errors())
 	_, err := fmt.Fprintf(w, "%s compiled, %s, %s\n",
 		count(compiled, "process", "processes"), count(errs, "error", "errors"), count(len(findings)-errs, "warning", "warnings"))
-	return err
+	return errors.Join(err, printSummary(w, summary))
 }
 
 func count(n int, one, many string) string {

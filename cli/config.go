@@ -3,11 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/bpel/dialect"
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
@@ -15,6 +18,7 @@ import (
 
 func addConfigFlag(cmd *cobra.Command) {
 	cmd.Flags().String("config", "", "a configuration `FILE`, such as tutti.yaml; flags win over it")
+	cmd.Flags().String("dialect", "", "the engine that the files were written for, if not the one that they suggest: standard, ode, openesb or oracle")
 }
 
 // configured returns the options of [Main] with the file of --config on top. From
@@ -26,6 +30,11 @@ func configured(cmd *cobra.Command) (app.Options, error) {
 		var err error
 		if c, err = config.Load(flag.Value.String()); err != nil {
 			return o, err
+		}
+	}
+	if flag := cmd.Flags().Lookup("dialect"); flag != nil && flag.Changed {
+		if c.Flags.Dialect = flag.Value.String(); !slices.Contains([]dialect.Name{dialect.Standard, dialect.ODE, dialect.OpenESB, dialect.Oracle}, dialect.Name(c.Flags.Dialect)) {
+			return o, fmt.Errorf("unknown --dialect %q: choose standard, ode, openesb or oracle", c.Flags.Dialect)
 		}
 	}
 	o.Configure(c)

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/bpel/dialect"
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
@@ -20,6 +21,13 @@ const CodeConfig = "configuration"
 // Configure sets o.Config, and what follows from it for reading definitions.
 func (o *Options) Configure(c *config.Config) {
 	o.Config = c
+	o.Languages.Dialect = func(process tree.Name) dialect.Name {
+		return dialect.Name(c.Process(process.Space, process.Local).Dialect)
+	}
+	o.Languages.Imports = map[string]string{}
+	for url, file := range c.Imports {
+		o.Languages.Imports[url] = string(file)
+	}
 	if len(c.Flows.Aliases) > 0 {
 		table := cmp.Or(o.Languages.Flows, flow.NewTable())
 		aliases := table.Aliases()

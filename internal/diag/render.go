@@ -66,6 +66,9 @@ func excerpt(line []rune, column int) string {
 	return indent + before + strings.Map(printable, after) + "\n" + indent + strings.Repeat(" ", cells(before)) + "^\n"
 }
 
+// Printable returns text that is safe to show on a terminal.
+func Printable(text string) string { return strings.Map(printable, text) }
+
 // printable keeps a file's control characters away from the terminal.
 func printable(r rune) rune {
 	if unicode.IsControl(r) {
