@@ -46,6 +46,27 @@ func TestOrderSurvivesKill(t *testing.T) {
 	s.stop()
 }
 
+func TestRestartWithoutAPartner(t *testing.T) {
+	t.Parallel()
+	for name, paths := range map[string][]string{
+		"no path":         nil,
+		"another process": {example(t, "loan")},
+		"only the caller": {example(t, "order", "order.bpel")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			data := t.TempDir()
+			s := serve(t, "--data", data, example(t, "order"))
+			s.post("/orders", readFile(t, example(t, "order", "request.xml"))).want(t, http.StatusOK, "awaiting payment")
+			s.kill()
+
+			s = serve(t, append(paths, "--data", data)...)
+			s.post("/orders", readFile(t, example(t, "order", "cancel.xml"))).want(t, http.StatusOK, "release 12 x hinge")
+			s.stop()
+		})
+	}
+}
+
 func TestShutdownReleasesCallers(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()

@@ -117,7 +117,11 @@ func (a *App) Deploy(ctx context.Context, definitions []*deploy.Definition, keep
 	if len(findings) > 0 && !keepGoing {
 		return findings, nil
 	}
-	for _, w := range accepted {
+	revived, err := a.revive(ctx, accepted, next)
+	if err != nil {
+		return findings, fmt.Errorf("reading the stored processes: %w", err)
+	}
+	for _, w := range append(accepted, revived...) {
 		if err := a.engine.Deploy(ctx, a.process(w, next)); err != nil {
 			return findings, fmt.Errorf("deploying %s: %w", w.Program.Name, err)
 		}
@@ -144,11 +148,7 @@ func rivalOf(d *deploy.Definition, others []*wiring) error {
 // rebuild compiles a stored version. One that is rebuilt at start has live
 // instances, so whatever of it no newer version serves is served.
 func (a *App) rebuild(_, _ string, archive []byte) (*engine.Process, error) {
-	d, err := a.options.Languages.Restore(archive)
-	if err != nil {
-		return nil, err
-	}
-	w, err := wire(d)
+	w, err := a.rewire(archive)
 	if err != nil {
 		return nil, err
 	}

@@ -111,13 +111,7 @@ func (d *deployment) ref() deploymentRef { return deploymentRef{d.backend, d.id}
 
 func (b *backend) liveDeployments(ctx context.Context) ([]store.DeploymentID, error) {
 	counts, err := b.store.Counts(ctx)
-	var ids []store.DeploymentID
-	for _, c := range counts {
-		if !c.Status.Ended() {
-			ids = append(ids, c.Deployment)
-		}
-	}
-	return slices.Compact(ids), err
+	return store.Live(counts), err
 }
 
 // Processes returns the versions that take messages, in order of name. For each

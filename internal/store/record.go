@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tutti/tutti/internal/vm"
@@ -35,6 +36,17 @@ type Count struct {
 	Name, Hash string
 	Status     vm.Status
 	Total      int
+}
+
+// Live returns the deployments that have instances which have not ended.
+func Live(counts []Count) []DeploymentID {
+	var ids []DeploymentID
+	for _, c := range counts {
+		if !c.Status.Ended() {
+			ids = append(ids, c.Deployment)
+		}
+	}
+	return slices.Compact(ids)
 }
 
 // Instance is all that is stored of an instance, but its state and keys.

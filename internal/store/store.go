@@ -65,6 +65,9 @@ type Deployments interface {
 	// with its ids.
 	Deploy(ctx context.Context, d Deployment) (Deployment, error)
 	Deployment(ctx context.Context, id DeploymentID) (Deployment, error)
+	// Newest returns, in order of ID, the version of each process that was stored
+	// last. They come without their Archive.
+	Newest(ctx context.Context) ([]Deployment, error)
 	// Counts returns the totals that are not zero, in order of deployment and
 	// status. Its cost does not grow with them.
 	Counts(ctx context.Context) ([]Count, error)

@@ -112,6 +112,21 @@ func (s *Store) Deployment(_ context.Context, id store.DeploymentID) (store.Depl
 	return s.deployments[id-1].Deployment, nil
 }
 
+// Newest implements [store.Deployments].
+func (s *Store) Newest(context.Context) (newest []store.Deployment, _ error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	seen := map[store.ProcessID]bool{}
+	for _, d := range slices.Backward(s.deployments) {
+		if !seen[d.Process] {
+			seen[d.Process] = true
+			newest = append(newest, store.Deployment{ID: d.ID, Process: d.Process, Name: d.Name, Hash: d.Hash})
+		}
+	}
+	slices.Reverse(newest)
+	return newest, nil
+}
+
 // Counts implements [store.Deployments]. It still counts the finished instances
 // that were dropped.
 func (s *Store) Counts(context.Context) ([]store.Count, error) {
