@@ -8,13 +8,14 @@ import (
 
 	"github.com/tutti/tutti/internal/bpel/compile"
 	"github.com/tutti/tutti/internal/bpel/dialect"
+	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 func (u *unit) readBPEL(doc *tree.Document) Outcome {
 	home := u.homeOf(doc.Name)
-	suggested := home.dialect
+	suggested := home.dialectOf(doc.Name)
 	if suggested == "" {
 		suggested = dialect.Suggested(doc, &finder{unit: u, home: home})
 	}
@@ -31,7 +32,9 @@ func (u *unit) readBPEL(doc *tree.Document) Outcome {
 		if suggested == dialect.Standard {
 			suggested = dialect.ODE
 		}
-		if other, _ := u.readAs(suggested, doc); other != nil {
+		// A dialect that only skips a misspelt element is no way forward.
+		misspelt := func(d diag.Diagnostic) bool { return d.Code == syntax.CodeUnknownElement }
+		if other, warnings := u.readAs(suggested, doc); other != nil && !slices.ContainsFunc(warnings, misspelt) {
 			first := &findings[slices.IndexFunc(findings, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })]
 			first.Message += fmt.Sprintf("; the dialect %s would take this file (--dialect %[1]s)", suggested)
 		}

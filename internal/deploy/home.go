@@ -18,8 +18,7 @@ import (
 // nearest one around it that holds a marker, or else its own.
 type home struct {
 	folder string
-	// dialect is that of the marker, or "".
-	dialect dialect.Name
+	marker dialect.Marker
 
 	// These are filled in when they are first needed.
 	files       []string
@@ -47,13 +46,35 @@ func (u *unit) homeOf(file string) *home {
 func (u *unit) markedHome(folder string) *home {
 	for range config.UnitDepth + 1 {
 		for _, m := range dialect.Markers() {
-			if u.holds(path.Join(folder, m.Path)) {
-				return &home{folder: folder, dialect: m.Dialect}
+			if u.marks(path.Join(folder, m.Path), m.Root) {
+				return &home{folder: folder, marker: m}
 			}
 		}
 		folder = path.Join(folder, "..")
 	}
 	return nil
+}
+
+// marks reports whether a marker is there. One that is damaged counts, since it is
+// more likely the engine's than not.
+func (u *unit) marks(name, root string) bool {
+	if there := u.holds(name); !there || root == "" {
+		return there
+	}
+	doc, err := u.files.Load(nil, name)
+	if err != nil {
+		return true
+	}
+	found := doc.Root().Name()
+	return found.Local == root && (root != "catalog" || found.Space == catalogNamespace)
+}
+
+// dialectOf returns the dialect that the home's marker gives a file, or "".
+func (h *home) dialectOf(file string) dialect.Name {
+	if s := h.marker.Sources; s != "" && !strings.HasPrefix(path.Clean(file), path.Join(h.folder, s)+"/") {
+		return ""
+	}
+	return h.marker.Dialect
 }
 
 // holds reports whether a file or folder is there. A file is opened, so that a bundle takes it.

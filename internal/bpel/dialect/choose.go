@@ -40,16 +40,26 @@ const defaultPort = "${HttpDefaultPort}"
 
 // A Marker is a file or folder that makes the folder around it a unit of some dialect.
 type Marker struct {
-	Path    string
+	Path string
+	// Root is the local name of the file's root element, or "" for a folder. Other
+	// tools use the same file names.
+	Root    string
 	Dialect Name
+	// Sources, if set, is the only subfolder whose processes get the dialect.
+	Sources string
 }
 
 // Markers returns the markers, the most telling first.
 func Markers() []Marker {
 	return []Marker{
-		{"deploy.xml", ODE},
-		{"composite.xml", Oracle}, {"bpel.xml", Oracle},
-		{"jbi.xml", OpenESB}, {"META-INF/jbi.xml", OpenESB}, {"nbproject", OpenESB}, {"catalog.xml", OpenESB},
+		{Path: "deploy.xml", Root: "deploy", Dialect: ODE},
+		{Path: "composite.xml", Root: "composite", Dialect: Oracle},
+		{Path: "bpel.xml", Root: "BPELSuitcase", Dialect: Oracle},
+		{Path: "jbi.xml", Root: "jbi", Dialect: OpenESB},
+		{Path: "META-INF/jbi.xml", Root: "jbi", Dialect: OpenESB},
+		{Path: "nbproject", Dialect: OpenESB},
+		// Any deployment may have a catalog. Beside src, it is a NetBeans project's.
+		{Path: "catalog.xml", Root: "catalog", Dialect: OpenESB, Sources: "src"},
 	}
 }
 
