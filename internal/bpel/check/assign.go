@@ -20,7 +20,8 @@ func (c *checker) assigns() {
 			case *syntax.Copy:
 				c.spec(op.From)
 				c.spec(op.To)
-				c.wholeMessages(op)
+				to, known := messageOf(op.To)
+				c.wholeMessages(op.Node, op.From, to, known)
 				c.keptName(op)
 			case *syntax.ExtensionOperation:
 				for n := range op.Node.Elements() {
@@ -126,15 +127,15 @@ func messageOf(s *syntax.Spec) (m *wsdl.Message, known bool) {
 	return nil, true
 }
 
-func (c *checker) wholeMessages(k *syntax.Copy) {
-	from, fromKnown := messageOf(k.From)
-	to, toKnown := messageOf(k.To)
+// wholeMessages compares a from-spec with the message type of its target, or nil.
+func (c *checker) wholeMessages(at *tree.Node, source *syntax.Spec, to *wsdl.Message, toKnown bool) {
+	from, fromKnown := messageOf(source)
 	switch {
 	case !fromKnown || !toKnown || from == to:
 	case from == nil || to == nil:
-		c.Warnf(k.Node, "SA00043", "only one side of this copy is a whole message, so it will fault")
+		c.Warnf(at, "SA00043", "only one side of this copy is a whole message, so it will fault")
 	default:
-		c.Warnf(k.Node, "SA00043", "message %q cannot be copied to a variable of message %q, so this will fault", from.Name.Local, to.Name.Local)
+		c.Warnf(at, "SA00043", "message %q cannot be copied to a variable of message %q, so this will fault", from.Name.Local, to.Name.Local)
 	}
 }
 

@@ -77,18 +77,22 @@ func (c *checker) alias(a *wsdl.Alias, use *tree.Node) {
 	if q := a.Query; q != nil {
 		c.languages(r, q.Node)
 		if q.Language == "" || c.process.Options.Supports(q.Language) {
-			c.aliasQuery(q, snippet{r, q.Document, q.Node, severity, nil})
+			c.aliasQuery(a, snippet{r, q.Document, q.Node, severity, nil})
 		}
 	}
 }
 
-func (c *checker) aliasQuery(q *wsdl.Query, source snippet) {
+func (c *checker) aliasQuery(a *wsdl.Alias, source snippet) {
+	q := a.Query
 	x, err := c.process.Options.ParseXPath(q.Language, q.Text)
 	if err != nil {
 		source.failed(err, CodeXPathSyntax)
 		return
 	}
 	source.names(x, q.Namespaces)
+	if q.Language == "" || q.Language == syntax.XPath1 {
+		c.aliasPaths(a, x, source)
+	}
 	source.severity = diag.Error
 	xpath.Inspect(x, func(x xpath.Expr) bool {
 		switch x := x.(type) {

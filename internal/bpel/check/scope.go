@@ -86,6 +86,7 @@ func (c *checker) variables(s *syntax.Scope) {
 		}
 		if v.Init != nil {
 			c.spec(v.Init)
+			c.wholeMessages(v.Init.Node, v.Init, v.Message.Decl, v.Message.Decl != nil || v.SchemaType() != nil)
 			c.initialValue(v)
 		}
 	}

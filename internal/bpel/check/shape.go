@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tutti/tutti/internal/bpel/syntax"
@@ -57,8 +56,7 @@ func variableShape(v *syntax.Variable, part *wsdl.Part) shape {
 // A typer works out the shapes in one expression.
 type typer struct {
 	*checker
-	expr  *syntax.Expr
-	quiet bool // it reports nothing
+	source snippet // with no reporter, it reports nothing
 }
 
 // paths warns of what the schema shows to be wrong with an expression.
@@ -66,7 +64,7 @@ func (c *checker) paths(e *syntax.Expr, context shape) {
 	if e.Tree == nil || e.Language != syntax.XPath1 {
 		return
 	}
-	t := &typer{checker: c, expr: e}
+	t := &typer{c, snippet{c.Reporter, e.Process.Document, e.Node, diag.Warning, e}}
 	if name := e.Node.Name().Local; name == "condition" || name == "transitionCondition" {
 		t.test(e.Tree, context)
 	} else {
@@ -82,6 +80,19 @@ func (c *checker) queryPaths(s *syntax.Spec) {
 		c.Warnf(s.Node, CodeWholeMessage, "variable %q is a message, so a query needs a part", v.Name)
 	}
 	c.paths(s.Query, queryContext(s))
+}
+
+// aliasPaths is paths for the query of an alias, whose context is the aliased value.
+func (c *checker) aliasPaths(a *wsdl.Alias, query xpath.Expr, source snippet) {
+	context := shape{kind: elementShape, root: true, typ: a.Type, element: a.Element}
+	switch {
+	case a.Part != nil:
+		context.typ, context.element = a.Part.Type, a.Part.Element
+	case a.Element != nil:
+		context.typ = a.Element.Type
+	}
+	source.severity, source.expr = diag.Warning, &syntax.Expr{Namespaces: a.Query.Namespaces}
+	(&typer{c, source}).shapeOf(query, context)
 }
 
 func queryContext(s *syntax.Spec) shape {
@@ -102,9 +113,9 @@ func (c *checker) specShape(s *syntax.Spec) shape {
 		if s.Query == nil {
 			return queryContext(s)
 		}
-		return (&typer{checker: c, expr: s.Query, quiet: true}).shapeOf(s.Query.Tree, queryContext(s))
+		return (&typer{c, snippet{expr: s.Query}}).shapeOf(s.Query.Tree, queryContext(s))
 	case syntax.ExpressionSpec:
-		return (&typer{checker: c, expr: s.Expr, quiet: true}).shapeOf(s.Expr.Tree, shape{})
+		return (&typer{c, snippet{expr: s.Expr}}).shapeOf(s.Expr.Tree, shape{})
 	case syntax.PropertySpec:
 		if s.Alias != nil && s.Alias.Query == nil {
 			return variableShape(s.Variable.Decl, s.Alias.Part)
@@ -114,8 +125,8 @@ func (c *checker) specShape(s *syntax.Spec) shape {
 }
 
 func (t *typer) warn(offset int, code, format string, args ...any) {
-	if !t.quiet {
-		t.Report(diag.Warning, t.expr.PositionAt(offset), code, fmt.Sprintf(format, args...))
+	if t.source.reporter != nil {
+		t.source.report(offset, code, format, args...)
 	}
 }
 
@@ -134,7 +145,7 @@ func (t *typer) shapeOf(x xpath.Expr, context shape) shape {
 	case *xpath.Literal, *xpath.Numeral:
 		return shape{kind: otherShape}
 	case *xpath.Variable:
-		use := t.expr.Variables[x.Name.String()]
+		use := t.source.expr.Variables[x.Name.String()]
 		return variableShape(use.Variable, use.Part)
 	case *xpath.Negation:
 		t.shapeOf(x.Operand, context)
@@ -237,7 +248,7 @@ func (t *typer) named(step xpath.Step, from shape) shape {
 	key := childKey{from.typ, tree.Name{Local: written.Local}, step.Axis == xpath.AttributeAxis}
 	if written.Prefix != "" {
 		var declared bool
-		if key.name.Space, declared = t.expr.Namespaces.Lookup(written.Prefix); !declared {
+		if key.name.Space, declared = t.source.expr.Namespaces.Lookup(written.Prefix); !declared {
 			return shape{}
 		}
 	}
@@ -312,5 +323,5 @@ func (t *typer) suggestStep(written xpath.QName, known []tree.Name) string {
 		}
 	}
 	// In XPath 1.0 the default namespace does not apply.
-	return diag.DidYouMean(syntax.Spell(known[i], t.expr.Namespaces.Bind("", "")))
+	return diag.DidYouMean(syntax.Spell(known[i], t.source.expr.Namespaces.Bind("", "")))
 }
