@@ -61,9 +61,15 @@ func (a *App) ReadRequest(process tree.Name, operation, file string, data []byte
 	if err != nil {
 		return nil, err
 	}
-	routes := services[slices.Index(ports, r.Port)].routes[r.Operation.Name]
+	s := services[slices.Index(ports, r.Port)]
+	routes := s.routes[r.Operation.Name]
 	if !slices.ContainsFunc(routes, func(r *vm.Route) bool { return r.Starts }) {
 		return nil, fmt.Errorf("operation %q does not start an instance of %s", r.Operation.Name, process.Local)
+	}
+	if a.settings(process).ValidatesRequests() {
+		if err := r.Message.Validate(s.interfaces, r.Operation.Input); err != nil {
+			return nil, fmt.Errorf("%s: the request is invalid: %w", file, err)
+		}
 	}
 	return &Request{r, routes}, nil
 }
