@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,10 @@ import (
 // memory. It keeps an engine with a small live heap from collecting garbage every
 // few hundred requests, and unlike a higher GOGC it costs a large heap nothing.
 const heapFloor = 24 << 20
+
+// diskWaiters counts SQLite's writer and checkpointer. Each keeps its scheduler slot
+// through most of a disk sync, which leaves a core idle unless there are slots to spare.
+const diskWaiters = 2
 
 type serveFlags struct {
 	engineFlags
@@ -120,6 +125,9 @@ func (f *serveFlags) openStore(ctx context.Context) (store.Store, error) {
 	case "memory":
 		return nil, nil
 	case "sqlite":
+		if os.Getenv("GOMAXPROCS") == "" {
+			runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + diskWaiters)
+		}
 		return sqlite.Open(ctx, f.data)
 	}
 	if postgres.IsURL(f.store) {
