@@ -34,7 +34,7 @@ func TestMarkersChooseTheDialect(t *testing.T) {
 func TestADialectIsOfferedWhereItHelps(t *testing.T) {
 	for edit, want := range map[[2]string]bool{
 		{`<sequence>`, `<sequence colour="red">`}: true,
-		{`assign>`, `asign>`}:                     false,
+		{`assign>`, `asgn>`}:                      false,
 	} {
 		_, findings := Read(files("a", strings.ReplaceAll(replying("1"), edit[0], edit[1])), "a")
 		if !findings.HasErrors() || strings.Contains(findings.Errors()[0].Message, "--dialect ode") != want {
