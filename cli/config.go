@@ -32,8 +32,9 @@ func configured(cmd *cobra.Command) (app.Options, error) {
 			return o, err
 		}
 	}
-	if flag := cmd.Flags().Lookup("dialect"); flag != nil && flag.Changed {
-		if c.Flags.Dialect = flag.Value.String(); !slices.Contains([]dialect.Name{dialect.Standard, dialect.ODE, dialect.OpenESB, dialect.Oracle}, dialect.Name(c.Flags.Dialect)) {
+	if flag := cmd.Flags().Lookup("dialect"); flag.Changed {
+		c.Flags.Dialect = flag.Value.String()
+		if !slices.Contains([]dialect.Name{dialect.Standard, dialect.ODE, dialect.OpenESB, dialect.Oracle}, dialect.Name(c.Flags.Dialect)) {
 			return o, fmt.Errorf("unknown --dialect %q: choose standard, ode, openesb or oracle", c.Flags.Dialect)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/wire/soap"
 	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
 // Partners returns those of the candidates that d calls, directly or not.
@@ -66,12 +67,18 @@ func (a *App) ReadRequest(process tree.Name, operation, file string, data []byte
 	if !slices.ContainsFunc(routes, func(r *vm.Route) bool { return r.Starts }) {
 		return nil, fmt.Errorf("operation %q does not start an instance of %s", r.Operation.Name, process.Local)
 	}
-	if a.settings(process).ValidatesRequests() {
-		if err := r.Message.Validate(s.interfaces, r.Operation.Input); err != nil {
-			return nil, fmt.Errorf("%s: the request is invalid: %w", file, err)
-		}
+	if err := a.validateRequest(s, r.Operation, r.Message); err != nil {
+		return nil, fmt.Errorf("%s: the request is invalid: %w", file, err)
 	}
 	return &Request{r, routes}, nil
+}
+
+// validateRequest checks a message against its schema, if the process's settings ask for that.
+func (a *App) validateRequest(s *service, o *wsdl.Operation, m *value.Message) error {
+	if !a.settings(s.process).ValidatesRequests() {
+		return nil
+	}
+	return m.Validate(s.interfaces, o.Input)
 }
 
 // Send delivers a request, and returns the body of its reply. If that is a

@@ -23,8 +23,8 @@ func (a *App) Call(ctx context.Context, process, operation string, request publi
 	routes := s.routes[operation]
 	o := routes[0].Operation
 	m, err := importMessage(request, o.Input)
-	if err == nil && a.settings(s.process).ValidatesRequests() {
-		err = m.Validate(s.interfaces, o.Input)
+	if err == nil {
+		err = a.validateRequest(s, o, m)
 	}
 	if err != nil {
 		return public.Message{}, fmt.Errorf("the request for %s is invalid: %w", o.Name, err)

@@ -196,13 +196,13 @@ func (e *Engine) finish(c *call, r reply) {
 func (e *Engine) resendCalls(b *backend) {
 	for after := store.ID(0); e.ctx.Err() == nil; {
 		if e.lanes.queued.Load() >= int64(e.options.MaxQueuedCalls) {
-			e.sleep(failurePause)
+			pause(e.ctx, failurePause)
 			continue
 		}
 		ids, err := b.store.Calling(context.Background(), after, config.SweepBatch)
 		if err != nil {
 			_ = b.failed("list unanswered calls", err)
-			e.sleep(time.Second)
+			pause(e.ctx, time.Second)
 			continue
 		}
 		if len(ids) == 0 {

@@ -65,7 +65,7 @@ func (e *Engine) acceptAnew(f family, m *message) (err error) {
 func (e *Engine) persist(ctx context.Context, try func() error) error {
 	for delay := firstDelay; ; delay = min(2*delay, lastDelay) {
 		err := try()
-		if !errors.Is(err, ErrStore) || !e.sleep(delay) || ctx.Err() != nil {
+		if !errors.Is(err, ErrStore) || !pause(e.ctx, delay) || ctx.Err() != nil {
 			return err
 		}
 	}

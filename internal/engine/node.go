@@ -162,7 +162,7 @@ func (n *node) prepare(t *turn) error {
 		in.adopting, yield = in.adopting || j.duty.adopt, max(yield, j.duty.yield)
 	}
 	if yield > 0 {
-		n.sleep(yield)
+		pause(n.ctx, yield)
 	}
 	if in.state != nil && !slices.ContainsFunc(t.jobs, func(j job) bool { return j.resend || j.operator || len(j.messages) > 0 }) {
 		return nil

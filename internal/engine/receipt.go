@@ -96,7 +96,7 @@ func keepReplies(c *store.Change, replies []vm.Reply) {
 }
 
 func (e *Engine) purgeReceipts(b *backend) {
-	for e.sleep(config.Poll) {
+	for pause(e.ctx, config.Poll) {
 		for more := true; more && e.ctx.Err() == nil; {
 			n, err := b.store.Purge(context.Background(), e.now(), config.SweepBatch)
 			if err != nil {

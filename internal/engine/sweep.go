@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"math"
@@ -80,7 +81,7 @@ func (s *sweep[K]) run(r round) {
 		for len(s.finished) > 0 {
 			(<-s.finished)()
 		}
-		if s.failed && !s.sleep(failurePause) {
+		if s.failed && !pause(s.ctx, failurePause) {
 			return
 		}
 		s.failed = false
@@ -143,14 +144,12 @@ func (s *sweep[K]) handOut(k K, then func(result)) func(result) {
 
 func (s *sweep[K]) rest(k K) { s.resting[k] = time.Now().Add(restPeriod) }
 
-// sleep reports false if the engine began to close first.
-func (e *Engine) sleep(d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
+// pause waits for d, and reports false if ctx ended first.
+func pause(ctx context.Context, d time.Duration) bool {
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 		return true
-	case <-e.ctx.Done():
+	case <-ctx.Done():
 		return false
 	}
 }
