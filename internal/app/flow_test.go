@@ -18,6 +18,7 @@ import (
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/memory"
+	"github.com/tutti/tutti/internal/testenv"
 	"github.com/tutti/tutti/internal/vm"
 )
 
@@ -52,7 +53,7 @@ func withFlows(t *testing.T, test func(*testing.T, *flowRig)) {
 		"stored": func() store.Store { return memory.New() }, "in memory": func() store.Store { return nil },
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { test(t, newFlowRig(t, open())) })
+			testenv.Bubble(t, func(t *testing.T) { test(t, newFlowRig(t, open())) })
 		})
 	}
 }

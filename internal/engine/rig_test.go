@@ -20,6 +20,7 @@ import (
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/memory"
 	"github.com/tutti/tutti/internal/store/sqlite"
+	"github.com/tutti/tutti/internal/testenv"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
 )
@@ -183,7 +184,7 @@ func newRig(tb testing.TB, kind string) *rig {
 
 func onKinds(t *testing.T, test func(*rig), kinds ...string) {
 	for _, kind := range kinds {
-		t.Run(kind, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(newRig(t, kind)) }) })
+		t.Run(kind, func(t *testing.T) { testenv.Bubble(t, func(t *testing.T) { test(newRig(t, kind)) }) })
 	}
 }
 

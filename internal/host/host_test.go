@@ -13,6 +13,7 @@ import (
 
 	"github.com/tutti/tutti/internal/host"
 	"github.com/tutti/tutti/internal/host/transport"
+	"github.com/tutti/tutti/internal/testenv"
 )
 
 func echo(ctx context.Context, s *host.Stream) error {
@@ -48,7 +49,7 @@ func start(t *testing.T) (*host.Pool, func(name string) func()) {
 }
 
 func TestStreamsKeepOrderAndEndAsTheirJobs(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	testenv.Bubble(t, func(t *testing.T) {
 		pool, join := start(t)
 		join("h1")
 		for last, want := range map[string]string{"end": io.EOF.Error(), "fail": "as asked"} {
@@ -73,7 +74,7 @@ func TestStreamsKeepOrderAndEndAsTheirJobs(t *testing.T) {
 }
 
 func TestAHostReturnsAsANewMember(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	testenv.Bubble(t, func(t *testing.T) {
 		pool, join := start(t)
 		stop := join("h1")
 		first := pool.Member("h1")
@@ -90,7 +91,7 @@ func TestAHostReturnsAsANewMember(t *testing.T) {
 }
 
 func TestAwaitNamesTheMissing(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	testenv.Bubble(t, func(t *testing.T) {
 		pool, join := start(t)
 		join("h2")
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
