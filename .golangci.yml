@@ -192,6 +192,7 @@ linters:
             - github.com/tutti/tutti/internal/engine
             - github.com/tutti/tutti/internal/flow
             - github.com/tutti/tutti/internal/pack
+            - github.com/tutti/tutti/internal/spell
             - github.com/tutti/tutti/internal/store
             - github.com/tutti/tutti/internal/value
             - github.com/tutti/tutti/internal/trace
