@@ -49,6 +49,8 @@ type Options struct {
 	Listeners []engine.Listener
 	// Languages must be those with which the definitions were read.
 	Languages deploy.Options
+	// Simulation is nil to run in real time.
+	Simulation *engine.Simulation
 	Embedding
 }
 
@@ -82,7 +84,7 @@ func New(o Options) *App {
 	a.gate = newGate(o.Config)
 	a.flows = rest.NewHandler(a, a.flowOptions())
 	a.engine = engine.New(a.withLimits(engine.Options{
-		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Local: a.local,
+		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Local: a.local, Simulation: o.Simulation,
 		Name: hostname(), Listeners: o.Listeners,
 	}))
 	return a

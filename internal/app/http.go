@@ -33,9 +33,9 @@ func (a *App) publish(d *directory) {
 		for _, s := range services {
 			endpoints = append(endpoints, soap.Endpoint{Port: s.port, Handler: a.soapHandler(path, services), Validate: a.settings(s.process).ValidatesRequests()})
 		}
-		d.handlers[path] = soap.NewServer(endpoints, soap.ServerOptions{
+		d.handlers[path] = a.withJSON(path, services, endpoints, soap.NewServer(endpoints, soap.ServerOptions{
 			Limits: a.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
-		})
+		}))
 	}
 	a.directory.Store(d)
 }
@@ -85,7 +85,7 @@ func (a *App) URLs() []string {
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = a.gate.recognise(r)
 	path := cleanPath(r.URL.Path)
-	handler := a.directory.Load().handlers[path]
+	handler := a.directory.Load().handler(path)
 	switch {
 	case !a.ready.Load():
 		w.Header().Set("Retry-After", "1")
@@ -97,7 +97,7 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasPrefix(r.URL.Path, rest.Prefix):
 		a.gate.serve(a.flows, w, r)
 	case r.Method == http.MethodPost:
-		soap.NotFound(w, r, fmt.Sprintf("no process is served at %.200q; GET / lists those that are", r.URL.Path))
+		notFound(w, r, fmt.Sprintf("no process is served at %.200q; GET / lists those that are", r.URL.Path))
 	case path == "/":
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		fmt.Fprintf(w, "tutti serves:\n%s\n", strings.Join(a.URLs(), "\n"))

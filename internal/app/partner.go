@@ -35,6 +35,7 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 		if link.HasSession() {
 			p.Bindings[i] = a.stateful(p, role, b.open)
 		}
+		a.bindREST(w, p, role, settings)
 		a.bindGo(w, p, role)
 	}
 	a.bindFlows(w, p)

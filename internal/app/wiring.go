@@ -23,6 +23,8 @@ type wiring struct {
 	// ports goes by vm.Port.Index.
 	ports    []*soap.Port
 	services []*service
+	// rest has, by the same index, the partners that are not called by SOAP.
+	rest map[int]restPort
 }
 
 // Check reports what would keep a definition from being served on its own.
@@ -44,6 +46,9 @@ func wire(d *deploy.Definition) (*wiring, error) {
 	w := &wiring{Definition: d}
 	for _, role := range d.Program.Ports {
 		port, err := soap.NewPort(d.Interfaces, role.Type, nil)
+		if err == nil {
+			err = w.wireREST(role, port)
+		}
 		if err != nil {
 			return nil, err
 		}
