@@ -28,7 +28,8 @@ type call struct {
 	routes []*vm.Route
 	trace  trace.Context
 	// sent is when its attempt began, or zero.
-	sent time.Time
+	sent     time.Time
+	observed *observed // or nil
 
 	mu   sync.Mutex
 	over bool   // it was answered or withdrawn
@@ -87,7 +88,7 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	for _, c := range calls {
 		if in.calls[c.ID] == nil {
 			out := &call{Call: c, deployment: in.deployment, instance: in.id, name: in.name, trace: e.traceOf(in, &c)}
-			out.routes = e.local(out)
+			out.routes, out.observed = e.local(out), e.observedOf(in)
 			in.calls[c.ID] = out
 			if (doubtful[c.ID] || c.Moved) && out.recovery().AtMostOnce {
 				e.finish(out, reply{err: errOrphan})
@@ -176,6 +177,7 @@ func (e *Engine) finish(c *call, r reply) {
 		return
 	}
 	e.noteCall(c, r.err)
+	c.tellObserver(r.err)
 	var answer vm.Input
 	switch fault, ok := errors.AsType[*value.Fault](r.err); {
 	case ok:

@@ -33,6 +33,7 @@ type Engine struct {
 
 	dispatcher dispatcher
 	meter      Meter // nil for none
+	observer   atomic.Pointer[func(Attempt)]
 
 	pending atomic.Int64 // incoming messages that are not yet committed
 	// cores is held to continue an instance that has spent its budget, so that

@@ -35,6 +35,7 @@ type instance struct {
 	spent      bool             // its last step ran out of budget
 	refusing   bool             // it has refused a message since it was last idle
 	doubt      *doubt
+	follower   Follower // or nil
 	// delay, unless zero, is how long to wait before trying again what failed.
 	delay time.Duration
 	retry *time.Timer
@@ -61,6 +62,8 @@ type job struct {
 	messages []*message
 	// start, if not nil, is the version of which the one message starts this instance.
 	start *deployment
+	// follower, if not nil, is for the instance that is started.
+	follower Follower
 	// operator says that a person asks, so that even a stuck instance is stepped.
 	// input may be nil.
 	operator bool

@@ -50,7 +50,7 @@ func (ls *lanes) add(c *call) {
 		l = &lane{}
 		ls.byPartner[p] = l
 	}
-	if l.senders == ls.width {
+	if l.senders >= ls.width && !c.recovery().Unqueued {
 		l.queue = append(l.queue, c)
 		ls.count(c, 1)
 		return

@@ -46,6 +46,9 @@ type Recovery struct {
 	AtMostOnce bool
 	// DeclaredOnly makes a failure of a fault that the operation does not declare.
 	DeclaredOnly bool
+	// Unqueued sends a call at once, however many are out, as a partner that keeps
+	// one call waiting for others needs.
+	Unqueued bool
 }
 
 func (p *Process) recovery(c *vm.Call) Recovery {

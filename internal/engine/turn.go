@@ -60,6 +60,7 @@ func (t *turn) take() {
 			err = errAgain
 		}
 	}
+	in.tellFollower()
 	for i, j := range t.jobs {
 		j.done(result{t.taken[i], err})
 	}
@@ -103,7 +104,7 @@ func (t *turn) create(d *deployment) {
 	in := t.in
 	in.row = store.Instance{ID: in.id, Token: newToken(), Process: d.process, Deployment: d.id}
 	in.name, in.deployment, in.state = publicID(in.id, in.row.Token), d, vm.New(d.Program)
-	t.step.Claims = t.start().Claims
+	t.step.Claims, in.follower = t.start().Claims, t.jobs[0].follower
 }
 
 func (t *turn) load() (err error) {

@@ -36,6 +36,9 @@ func (p *Program) Add(n Node) {
 	p.sites[id] = s
 }
 
+// Activity returns the site of the activity with a number, or nil.
+func (p *Program) Activity(number int) *Site { return p.sites[siteID{number: number}] }
+
 // Node is a piece of a program. A node kind embeds a [Site], and implements
 // whichever of [Parent], [Waker], [Catcher], [Terminator], [Joiner], [Sleeper],
 // [Caller] and [Receiver] its requests to the machine call for.
