@@ -23,10 +23,10 @@ type deployment struct {
 	queued  atomic.Int64 // calls that wait for their turn to be sent
 }
 
-// address returns where a call goes, or "" if only its binding knows.
-func (d *deployment) address(c vm.Call) string {
-	if c.Address == "" && c.Port.Index < len(d.Addresses) {
-		return d.Addresses[c.Port.Index]
+// Address returns where a call goes, or "" if only its binding knows.
+func (p *Process) Address(c vm.Call) string {
+	if c.Address == "" && c.Port.Index < len(p.Addresses) {
+		return p.Addresses[c.Port.Index]
 	}
 	return c.Address
 }

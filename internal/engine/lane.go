@@ -39,7 +39,7 @@ func (ls *lanes) add(c *call) {
 		ls.simulation.queue(c)
 		return
 	}
-	p := partner{address: c.deployment.address(c.Call)}
+	p := partner{address: c.deployment.Address(c.Call)}
 	if p.address == "" {
 		p.deployment, p.port = c.deployment, c.Port.Index
 	}

@@ -16,7 +16,7 @@ func (e *Engine) local(c *call) []*vm.Route {
 	}
 	var err error
 	defer e.rescue(&err, "resolving an address") // The call is then left to its binding.
-	if routes := e.options.Local(c.deployment.address(c.Call), c.Call); len(routes) > 0 {
+	if routes := e.options.Local(c.deployment.Address(c.Call), c.Call); len(routes) > 0 {
 		return routes
 	}
 	return nil

@@ -20,6 +20,8 @@ type Instance struct {
 	Status        vm.Status
 	// Ended is zero until it has.
 	Started, Ended time.Time
+	// Parked counts its calls that have failed, and await an operator.
+	Parked int
 	// Stuck says that it cannot be stepped, and awaits an operator.
 	Stuck bool
 	// Fault names the fault that ended it. Reason explains that, or why it is stuck.
@@ -36,10 +38,7 @@ func (e *Engine) Instance(ctx context.Context, id string) (Instance, error) {
 	if err != nil {
 		return Instance{}, b.failed("read a deployment", err)
 	}
-	return Instance{
-		ID: id, Process: d.Name, Hash: d.Hash, Status: row.Status, Started: row.Started, Ended: row.Ended,
-		Stuck: row.Stuck, Fault: row.Fault, Reason: row.Reason,
-	}, nil
+	return describe(&row, d.Name, d.Hash), nil
 }
 
 func (e *Engine) find(ctx context.Context, public string) (*backend, store.Instance, error) {

@@ -85,6 +85,11 @@ func (r Recovery) fault(link, reason string) *value.Fault {
 	return value.Faultf(name, "partner %s: %s", link, reason)
 }
 
+// FailureFault returns what the activity of a failed call raises, unless it is parked.
+func (p *Process) FailureFault(c *vm.Call, reason string) *value.Fault {
+	return p.recovery(c).fault(c.Port.Link, reason)
+}
+
 // faulted returns what comes of a call that the partner answered with a fault.
 func (e *Engine) faulted(c *call, f *value.Fault) vm.Input {
 	if c.recovery().DeclaredOnly && !slices.ContainsFunc(c.Operation.Faults, func(d *wsdl.Fault) bool { return d.Name == f.Name }) {

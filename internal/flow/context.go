@@ -88,7 +88,7 @@ func (d *store) declare(layout *vm.Layout, id fieldID, s *shape, inherited bool)
 		name = id.context.Get("id") + "." + name
 	}
 	f.slot = layout.Add(vm.VariableSlot, name)
-	f.slot.Type = event.ComplexType
+	f.slot.Type, f.slot.Parser = event.ComplexType, f
 	if s.kind == fieldShape {
 		f.slot.Type, f.initial = event.String, value.Text(s.initial.Text())
 	}

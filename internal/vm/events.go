@@ -116,26 +116,26 @@ func (r *reader) variables(e *event.Event) {
 }
 
 func (s *Slot) describe(v value.Value) event.Variable {
-	return event.Variable{Type: s.Type, ScopeID: s.layout.Number, ID: s.ordinal + 1, Name: s.Name, Value: s.render(v)}
+	return event.Variable{Type: s.Type, ScopeID: s.layout.Number, ID: s.ordinal + 1, Name: s.Name, Value: Render(v, s.Parts)}
 }
 
-// render gives a value as text, or as XML. A message is an element named
-// message with a child for each part that is set.
-func (s *Slot) render(v value.Value) string {
+// Render gives a value as text, or as XML. A message is an element named
+// message with a child, of the name given, for each part that is set.
+func Render(v value.Value, partNames []string) string {
 	switch v.Kind() {
 	case value.ElementKind:
 		return v.Element().String()
 	case value.MessageKind:
 		var parts []*tree.Node
 		for i, part := range v.Message().Parts {
-			if !part.IsSet() || i >= len(s.Parts) {
+			if !part.IsSet() || i >= len(partNames) {
 				continue
 			}
 			content := part.Element()
 			if content == nil {
 				content = tree.NewText(part.Text())
 			}
-			parts = append(parts, tree.NewElement(tree.Name{Local: s.Parts[i]}, "", nil, nil, content))
+			parts = append(parts, tree.NewElement(tree.Name{Local: partNames[i]}, "", nil, nil, content))
 		}
 		return tree.NewElement(tree.Name{Local: "message"}, "", nil, nil, parts...).String()
 	default:

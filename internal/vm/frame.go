@@ -43,6 +43,8 @@ type Slot struct {
 	// type and, for a message, the names of its parts.
 	Type  event.DataType
 	Parts []string
+	// Parser is nil unless an operator may change the variable.
+	Parser Parser
 
 	layout  *Layout
 	index   int // in the frame

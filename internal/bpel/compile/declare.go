@@ -43,6 +43,11 @@ func (c *compiler) declareScope(s *syntax.Scope) {
 	}
 	for _, set := range s.CorrelationSets {
 		c.sets[set] = &activity.CorrelationSet{Slot: n.Layout.Add(vm.KeySlot, set.Name)}
+		for _, p := range set.Properties {
+			if p.Decl != nil && !slices.Contains(c.program.Properties, p.Decl) {
+				c.program.Properties = append(c.program.Properties, p.Decl)
+			}
+		}
 	}
 	for _, h := range faultHandlers(s) {
 		c.declareCatch(h)
@@ -81,6 +86,7 @@ func (c *compiler) declareVariable(layout *vm.Layout, decl *syntax.Variable) *da
 		v.Slot.Type = dataType(&v.Shape)
 	}
 	v.Document = c.newDocuments(max(1, len(v.Slot.Parts)))
+	v.Slot.Parser = data.Parser{Variable: v, Schemas: c.process.Definitions.Schemas}
 	c.variables[decl] = v
 	return v
 }
