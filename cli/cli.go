@@ -56,6 +56,10 @@ func newRoot() *cobra.Command {
 		newServe(),
 		newRun(),
 		newCheck(),
+		newProcesses(),
+		newInstances(),
+		newUndelivered(),
+		newEvents(),
 		newBuild(),
 		newGen(),
 	)

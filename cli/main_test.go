@@ -56,6 +56,9 @@ func readFile(t *testing.T, name string) string {
 	return string(data)
 }
 
+// token is that of every server, unless the test's environment has TUTTI_TOKEN.
+const token = "the-token-of-the-tests"
+
 // A server is a tutti serve process.
 type server struct {
 	t   *testing.T
@@ -73,6 +76,7 @@ func serve(t *testing.T, args ...string) *server {
 	t.Helper()
 	s := &server{t: t, drained: make(chan struct{})}
 	s.cmd = exec.Command("tutti", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+	s.cmd.Env = append([]string{"TUTTI_TOKEN=" + token}, os.Environ()...)
 	stderr, err := s.cmd.StderrPipe()
 	if err != nil {
 		t.Fatal(err)

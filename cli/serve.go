@@ -85,6 +85,9 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if options.Store != nil {
 		defer options.Store.Close()
 	}
+	if err := withAdmin(&options, f.data); err != nil {
+		return err
+	}
 	secure, err := options.Config.TLS.Load()
 	if err != nil {
 		return err

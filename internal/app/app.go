@@ -62,6 +62,7 @@ type App struct {
 	partners *partner.Pool
 	sessions *sessions
 	flows    http.Handler
+	mounts   []mount
 
 	deploying       sync.Mutex
 	directory       atomic.Pointer[directory]

@@ -81,12 +81,14 @@ func (a *App) URLs() []string {
 	return urls
 }
 
-// ServeHTTP serves the deployed processes, and GET /readyz.
+// ServeHTTP serves the deployed processes, GET /healthz and /readyz, and what is mounted.
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = a.gate.recognise(r)
 	path := cleanPath(r.URL.Path)
 	handler := a.directory.Load().handler(path)
 	switch {
+	case path == "/healthz":
+		fmt.Fprintln(w, "ok")
 	case !a.ready.Load():
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, "not ready", http.StatusServiceUnavailable)
@@ -96,6 +98,8 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.gate.serve(handler, w, r)
 	case strings.HasPrefix(r.URL.Path, rest.Prefix):
 		a.gate.serve(a.flows, w, r)
+	case a.mounted(path) != nil:
+		a.mounted(path).ServeHTTP(w, r)
 	case r.Method == http.MethodPost:
 		notFound(w, r, fmt.Sprintf("no process is served at %.200q; GET / lists those that are", r.URL.Path))
 	case path == "/":

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti/tutti/internal/deploy/bundle"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/wire/auth"
 )
 
 // Option changes [Options]. The public tutti.Option is defined as this type, and
@@ -45,6 +46,8 @@ type Embedding struct {
 	Bindings []binding.Binding
 	// Transport replaces the one by which partners are called.
 	Transport http.RoundTripper
+	// Tokens admit operators to whatever is mounted for them.
+	Tokens auth.Tokens
 	// OnStart are called by [App.Start], before stored instances go on. They may
 	// call [App.OnClose].
 	OnStart []func(context.Context, *App) error

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -84,6 +85,10 @@ func (s *Story) Add(e *event.Event) {
 		own.add(&line{text: "the join of " + activity + " is not satisfied"})
 	case event.JoinTimedOut:
 		own.add(&line{text: "the join of " + activity + " timed out"})
+	case event.Suspended:
+		own.add(&line{text: "suspended"})
+	case event.Resumed:
+		own.add(&line{text: "resumed"})
 	default:
 		own.add(&line{text: string(e.Type)})
 	}
@@ -105,11 +110,20 @@ func (l *line) end(e *event.Event, outcome string) { l.outcome, l.took = outcome
 
 func local(name string) string { return name[strings.LastIndexByte(name, '}')+1:] }
 
+// Detail says in a line what an event has besides its type, time and instance.
+func Detail(e *event.Event) string {
+	parts := []string{strings.TrimSpace(e.ActivityKind + " " + e.ActivityName), e.Name, local(e.Fault), e.Reason, strings.Join(changes(e.Variables), ", ")}
+	if e.Value != nil {
+		parts[1] += fmt.Sprintf(" is %t", *e.Value)
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
+}
+
 // changes leaves out the old values, which the story has shown already.
 func changes(variables map[event.Use][]event.Variable) (lines []string) {
 	for _, use := range []event.Use{event.Input, event.Output, event.Fault, event.New} {
 		for _, v := range variables[use] {
-			text := v.Name + " = " + brief(v)
+			text := v.Name + " = " + Brief(v)
 			if use != event.New {
 				text = strings.ToLower(string(use)) + " " + text
 			}
@@ -127,7 +141,8 @@ var (
 	indentation  = regexp.MustCompile(`>\s+<`)
 )
 
-func brief(v event.Variable) string {
+// Brief returns the start of a value, without namespaces or indentation.
+func Brief(v event.Variable) string {
 	text := v.Value
 	if strings.HasPrefix(text, "<") && v.Type != event.String {
 		text = indentation.ReplaceAllString(declarations.ReplaceAllString(text, ""), "><")
@@ -161,16 +176,18 @@ func (l *line) write(w *bufio.Writer, indent string) {
 	if l.took >= noticeable {
 		text += " (" + l.took.Round(noticeable).String() + ")"
 	}
-	fmt.Fprintln(w, indent+strings.Map(printable, text))
+	fmt.Fprintln(w, indent+Printable(text))
 	for _, child := range l.children {
 		child.write(w, indent+"  ")
 	}
 }
 
-// printable keeps a message's text on its line, and from commanding the terminal.
-func printable(r rune) rune {
-	if unicode.IsControl(r) {
-		return ' '
-	}
-	return r
+// Printable keeps a message's text on its line, and from commanding the terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
 }

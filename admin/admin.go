@@ -1,0 +1,36 @@
+// Package admin adds to an engine's handler what its operators use: the management
+// API under /api/v1/, and metrics for Prometheus at /metrics. The tutti command
+// always has them.
+package admin
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tutti/tutti"
+	"github.com/tutti/tutti/internal/api"
+	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/metrics"
+)
+
+// WithToken serves the API to those who send the bearer token, which must not be
+// empty. The metrics need none.
+func WithToken(token string) tutti.Option {
+	return tutti.Option(app.NewOption(func(o *app.Options) error {
+		if token == "" {
+			return errors.New("admin.WithToken: the token is empty")
+		}
+		if !o.Tokens.Full.IsSet() {
+			o.OnStart = append(o.OnStart, mount)
+		}
+		o.Tokens.Full = config.NewSecret(token)
+		return nil
+	}))
+}
+
+func mount(_ context.Context, a *app.App) error {
+	a.Mount(api.Prefix, api.Handler(a))
+	a.Mount("/metrics", metrics.Handler(a.Engine()))
+	return nil
+}
