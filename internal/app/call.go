@@ -75,7 +75,7 @@ func (a *App) ReadRequest(process tree.Name, operation, file string, data []byte
 
 // validateRequest checks a message against its schema, if the process's settings ask for that.
 func (a *App) validateRequest(s *service, o *wsdl.Operation, m *value.Message) error {
-	if !a.settings(s.process).ValidatesRequests() {
+	if !a.directory.Load().validated[s.process] {
 		return nil
 	}
 	return m.Validate(s.interfaces, o.Input)

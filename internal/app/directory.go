@@ -47,6 +47,8 @@ type directory struct {
 	// Publishing builds these.
 	handlers  map[string]http.Handler
 	byAddress map[string][]*service
+	// validated has the processes whose requests are checked against their schemas.
+	validated map[tree.Name]bool
 }
 
 func (d *directory) clone() *directory { return &directory{services: slices.Clone(d.services)} }

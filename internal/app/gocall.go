@@ -63,7 +63,8 @@ func (d *directory) find(process, operation string) (*service, string, error) {
 }
 
 func isNamed(process tree.Name, name string) bool {
-	return process.Local == name || strings.HasPrefix(name, "{") && process.String() == name
+	space, local, _ := strings.Cut(name, "}")
+	return process.Local == name || process.Local == local && space == "{"+process.Space
 }
 
 func (d *directory) notFound(process, operation string) error {

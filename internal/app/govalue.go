@@ -40,7 +40,7 @@ func importMessage(m public.Message, t *wsdl.Message) (*value.Message, error) {
 	if len(m.Parts) != len(t.Parts) {
 		return nil, fmt.Errorf("message %s has %d parts, not %d", t.Name.Local, len(t.Parts), len(m.Parts))
 	}
-	in := &value.Message{Parts: make([]value.Value, len(t.Parts))}
+	in := value.NewMessage(len(t.Parts))
 	for i, p := range t.Parts {
 		switch e := (*tree.Node)(m.Parts[i]); {
 		case e == nil:

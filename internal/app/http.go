@@ -14,13 +14,16 @@ import (
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/wire/rest"
 	"github.com/tutti/tutti/internal/wire/soap"
+	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 // publish builds a server for each path of d, and puts d to use.
 func (a *App) publish(d *directory) {
 	d.handlers, d.byAddress = map[string]http.Handler{}, map[string][]*service{}
+	d.validated = map[tree.Name]bool{}
 	byPath := map[string][]*service{}
 	for _, s := range d.services {
+		d.validated[s.process] = a.settings(s.process).ValidatesRequests()
 		byPath[s.path] = append(byPath[s.path], s)
 		for _, address := range a.addresses(s) {
 			if address != "" {
@@ -31,7 +34,7 @@ func (a *App) publish(d *directory) {
 	for path, services := range byPath {
 		var endpoints []soap.Endpoint
 		for _, s := range services {
-			endpoints = append(endpoints, soap.Endpoint{Port: s.port, Handler: a.soapHandler(path, services), Validate: a.settings(s.process).ValidatesRequests()})
+			endpoints = append(endpoints, soap.Endpoint{Port: s.port, Handler: a.soapHandler(path, services), Validate: d.validated[s.process]})
 		}
 		d.handlers[path] = a.withJSON(path, services, endpoints, soap.NewServer(endpoints, soap.ServerOptions{
 			Limits: a.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/store/memory"
 )
 
 // A backend is a store with the means to write to it, and to wake its sweeps.
@@ -56,11 +57,7 @@ func (b *backend) close() {
 // ErrStore or errInDoubt.
 func (b *backend) commit(c *store.Change) error {
 	if !b.durable {
-		outcomes, err := b.store.Commit(context.Background(), []*store.Change{c})
-		if err != nil {
-			return b.failed("commit", err)
-		}
-		return b.settle(c, outcomes[0])
+		return b.settle(c, b.store.(*memory.Store).CommitOne(c))
 	}
 	w := &write{c, make(chan error, 1)}
 	b.writes <- w

@@ -30,34 +30,27 @@ type call struct {
 	// sent is when its attempt began, or zero.
 	sent     time.Time
 	observed *observed // or nil
+	lane     *lane
+	// engine and deadline are set as its attempt begins.
+	engine   *Engine
+	deadline deadline
+	// answer is the input that most calls end with, and mail a list of one.
+	answer vm.Answer
+	mail   [1]vm.Input
 
 	mu   sync.Mutex
-	over bool   // it was answered or withdrawn
-	stop func() // ends the attempt that is under way
+	over bool            // it was answered or withdrawn
+	ctx  context.Context // of the attempt, once it is asked for
+	stop func()          // ends the attempt that is under way
 }
 
 // key is the same whenever and by whichever engine the call is sent.
 func (c *call) key() string { return c.name + ":" + strconv.FormatUint(c.ID, 10) }
 
-// begin reports false if the call is over. Otherwise end will call stop.
-func (c *call) begin(stop func()) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.stop = stop
-	return !c.over
-}
-
-// end reports false if the call was over already.
-func (c *call) end() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.over {
-		return false
-	}
-	if c.over = true; c.stop != nil {
-		c.stop()
-	}
-	return true
+// uri is the key as a binding is given it.
+func (c *call) uri() string {
+	var id [20]byte
+	return "urn:tutti:call:" + c.name + ":" + string(strconv.AppendUint(id[:0], c.ID, 10))
 }
 
 // dispatch brings the calls under way into line with a committed state.
@@ -85,15 +78,15 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	if len(calls) > 0 && in.calls == nil {
 		in.calls = make(map[uint64]*call, len(calls))
 	}
-	for _, c := range calls {
-		if in.calls[c.ID] == nil {
-			out := &call{Call: c, deployment: in.deployment, instance: in.id, name: in.name, trace: e.traceOf(in, &c)}
+	for i := range calls {
+		if c := &calls[i]; in.calls[c.ID] == nil {
+			out := &call{Call: *c, deployment: in.deployment, instance: in.id, name: in.name, trace: e.traceOf(in, c)}
 			out.routes, out.observed = e.local(out), e.observedOf(in)
 			in.calls[c.ID] = out
 			if (doubtful[c.ID] || c.Moved) && out.recovery().AtMostOnce {
 				e.finish(out, reply{err: errOrphan})
-			} else {
-				e.lanes.add(out)
+			} else if e.lanes.admit(out) {
+				e.launch(in, out)
 			}
 		}
 	}
@@ -101,6 +94,16 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 		for _, hold := range effects.Closed {
 			closeSession(hold)
 		}
+	}
+}
+
+// launch sends a call that its lane has admitted. The first of a turn is left for
+// the goroutine that takes the turn.
+func (e *Engine) launch(in *instance, c *call) {
+	if in.onward == nil {
+		in.onward = c
+	} else {
+		e.crew.start(task{call: c})
 	}
 }
 
@@ -125,56 +128,27 @@ func (in *instance) withdrawAll() {
 	}
 }
 
-// attempt sends a call, and returns when its lane may send another.
-func (e *Engine) attempt(c *call) {
-	// A node that may have lost its lease may have lost the call with it.
-	if n := c.deployment.backend.node; e.ctx.Err() != nil || n != nil && n.Leased(e.ctx) != nil {
-		return
-	}
-	timeout := cmp.Or(c.recovery().Timeout, c.deployment.PartnerTimeout, config.PartnerTimeout)
-	ctx, cancel := context.WithTimeout(trace.With(e.ctx, c.trace), timeout)
-	c.sent = time.Now()
-	finish := func(r reply) {
-		if _, fault := errors.AsType[*value.Fault](r.err); r.err != nil && !fault && ctx.Err() != nil {
-			r.err = fmt.Errorf("it did not answer within the limit of %v", timeout)
-		}
-		e.finish(c, r)
-	}
-	// The time limit holds even for a binding that ignores its context.
-	unwatch := context.AfterFunc(ctx, func() { finish(reply{err: ctx.Err()}) })
-	stop := func() {
-		unwatch()
-		cancel()
-	}
-	switch {
-	case !c.begin(stop):
-		stop()
-	case e.options.Simulation != nil && e.options.Simulation.intercept(c, timeout, finish):
-	case c.routes != nil:
-		e.callLocal(ctx, c, finish)
-	default:
-		m, err := e.callPartner(ctx, c)
-		if errors.Is(err, ErrUnread) && !c.recovery().AtMostOnce {
-			m, err = e.callPartner(ctx, c)
-		}
-		finish(reply{m, err})
-	}
-}
-
 func (e *Engine) callPartner(ctx context.Context, c *call) (m *value.Message, err error) {
 	bindings := c.deployment.Bindings
 	if c.Port.Index >= len(bindings) || bindings[c.Port.Index] == nil {
 		return nil, fmt.Errorf("%w: the partner link has no binding", ErrNotSent)
 	}
 	defer e.rescue(&err, "calling a partner")
-	return bindings[c.Port.Index].Call(ctx, c.Call, "urn:tutti:call:"+c.key())
+	return bindings[c.Port.Index].Call(ctx, c.Call, c.uri())
 }
 
 // finish gives the instance what came of a call. If the engine is closing, the
 // call stays in the state unanswered.
 func (e *Engine) finish(c *call, r reply) {
+	if in := e.conclude(c, r); in != nil {
+		e.runAside(in)
+	}
+}
+
+// conclude is finish, but returns the instance if the caller must now run it.
+func (e *Engine) conclude(c *call, r reply) *instance {
 	if !c.end() || e.ctx.Err() != nil {
-		return
+		return nil
 	}
 	e.noteCall(c, r.err)
 	c.tellObserver(r.err)
@@ -189,9 +163,12 @@ func (e *Engine) finish(c *call, r reply) {
 	case r.message == nil:
 		answer = e.failure(c, errors.New("it gave no reply"))
 	default:
-		answer = &vm.Answer{Call: c.ID, Message: r.message}
+		c.answer = vm.Answer{Call: c.ID, Message: r.message}
+		answer = &c.answer
 	}
-	e.send(c.deployment.backend, c.instance, mail{answers: []vm.Input{answer}})
+	c.mail[0] = answer
+	in, _ := e.offer(c.deployment.backend, c.instance, mail{answers: c.mail[:]})
+	return in
 }
 
 // resendCalls sends the calls that an earlier engine left unanswered.

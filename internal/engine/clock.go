@@ -16,5 +16,5 @@ func (e *Engine) runAside(in *instance) {
 		s.Go(func() { e.run(in) })
 		return
 	}
-	go e.run(in)
+	e.crew.start(task{instance: in})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/trace"
@@ -40,11 +39,11 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 	if m.Request == "" {
 		return nil, e.admit(f, m)
 	}
-	replies := make(chan reply, 1)
-	c := e.callers.add(m.Request, func(r reply) { replies <- r })
+	w := e.newWaiter()
+	c := e.callers.add(m.Request, w.tell)
 	if err = e.admit(f, m); err == nil {
 		var r reply
-		if r, err = e.await(ctx, replies); err == nil {
+		if r, err = e.await(ctx, w); err == nil {
 			return r.message, r.err
 		}
 	}
@@ -63,32 +62,6 @@ func (e *Engine) open(in Inbound) (family, *message, error) {
 	f := e.catalog.familyOf(in.Routes[0])
 	m, err := e.address(f, in)
 	return f, m, err
-}
-
-func (e *Engine) await(ctx context.Context, replies <-chan reply) (reply, error) {
-	if s := e.options.Simulation; s != nil {
-		s.pause(func() bool { return len(replies) > 0 || ctx.Err() != nil })
-	}
-	if len(replies) > 0 {
-		return <-replies, nil
-	}
-	timeout := time.NewTimer(e.options.CallerTimeout)
-	defer timeout.Stop()
-	var err error
-	select {
-	case r := <-replies:
-		return r, nil
-	case <-timeout.C:
-		err = fmt.Errorf("%w: the limit is %v (limits.caller_wait)", ErrTimeout, e.options.CallerTimeout)
-	case <-ctx.Done():
-		err = ctx.Err()
-	case <-e.closed:
-		err = fmt.Errorf("%w: the message was accepted, but there is no reply yet", ErrShutdown)
-	}
-	if len(replies) > 0 {
-		return <-replies, nil
-	}
-	return reply{}, err
 }
 
 // admit accepts a message from outside, unless there is too much to do.

@@ -43,6 +43,10 @@
 // the call is not under way, always with the same id. One that fails is set
 // aside in the state, with an alarm or for an operator, as its [Recovery] says.
 //
+// The goroutine that gets an answer takes the instance's next turn, and then
+// sends that turn's first call. No call is made on a caller's goroutine, so a
+// binding that hangs holds no caller past its limit.
+//
 // A message with an id leaves a receipt in the commit that accepts it, and its
 // reply joins the receipt in the commit that makes it. A repeat finds the
 // receipt, and gets that reply or waits for it. A call to a process of this

@@ -31,6 +31,10 @@ type Engine struct {
 	lanes    lanes
 	table    table
 
+	crew      crew
+	deadlines deadlines
+	waiters   sync.Pool // of *waiter
+
 	dispatcher dispatcher
 	meter      Meter // nil for none
 	observer   atomic.Pointer[func(Attempt)]
@@ -73,7 +77,8 @@ func New(o Options) *Engine {
 	e.catalog.init()
 	e.callers.init()
 	e.dispatcher.init()
-	e.lanes.init(o.PartnerConcurrency, e.attempt)
+	e.lanes.init(o.PartnerConcurrency)
+	e.crew.do = e.carryOut
 	e.table.init(o.CacheInstances, func(b *backend, id store.ID) { e.send(b, id, mail{}) })
 	if o.Simulation != nil {
 		o.Simulation.attach(e)
@@ -133,6 +138,8 @@ func (e *Engine) Close(ctx context.Context) error {
 			for _, b := range e.backends {
 				b.close()
 			}
+			e.crew.close()
+			e.deadlines.close()
 			close(e.closed)
 		}()
 	})

@@ -36,6 +36,7 @@ type instance struct {
 	refusing   bool             // it has refused a message since it was last idle
 	doubt      *doubt
 	follower   Follower // or nil
+	onward     *call    // admitted in this turn, and not yet with a goroutine
 	// delay, unless zero, is how long to wait before trying again what failed.
 	delay time.Duration
 	retry *time.Timer
@@ -117,7 +118,11 @@ func (t *table) put(b *backend, id store.ID, m mail) *instance {
 		return in
 	}
 	in.mail.jobs = append(in.mail.jobs, m.jobs...)
-	in.mail.answers = append(in.mail.answers, m.answers...)
+	if in.mail.answers == nil {
+		in.mail.answers = slices.Clip(m.answers)
+	} else {
+		in.mail.answers = append(in.mail.answers, m.answers...)
+	}
 	if in.running {
 		return nil
 	}
@@ -217,40 +222,86 @@ func (t *table) release(in *instance) {
 
 // send gives an instance mail. It reports false if the engine is closing.
 func (e *Engine) send(b *backend, id store.ID, m mail) bool {
-	if !e.enter() {
-		return false
-	}
-	if in := e.table.put(b, id, m); in != nil {
+	in, sent := e.offer(b, id, m)
+	if in != nil {
 		e.runAside(in)
-	} else {
+	}
+	return sent
+}
+
+// offer is send, but returns the instance if the caller must now run it.
+func (e *Engine) offer(b *backend, id store.ID, m mail) (in *instance, sent bool) {
+	if !e.enter() {
+		return nil, false
+	}
+	if in = e.table.put(b, id, m); in == nil {
 		e.leave()
 	}
-	return true
+	return in, true
+}
+
+// An errand is a job that a goroutine waits for.
+type errand struct {
+	job    [1]job
+	result result
+	done   sync.WaitGroup
 }
 
 // perform does a job and waits for it. If the instance is idle, the step runs in
 // this goroutine. The caller must have entered the engine.
 func (e *Engine) perform(b *backend, id store.ID, j job) result {
-	results := make(chan result, 1)
-	j.done = func(r result) { results <- r }
-	if in := e.table.put(b, id, mail{jobs: []job{j}}); in != nil && e.takeTurn(in) {
-		e.work.Add(1)
-		e.runAside(in)
+	r := &errand{job: [1]job{j}}
+	r.done.Add(1)
+	r.job[0].done = func(outcome result) {
+		r.result = outcome
+		r.done.Done()
 	}
-	return <-results
+	if in := e.table.put(b, id, mail{jobs: r.job[:]}); in != nil {
+		more, onward := e.takeTurn(in)
+		if onward != nil {
+			e.crew.start(task{call: onward})
+		}
+		if more {
+			e.work.Add(1)
+			e.runAside(in)
+		}
+	}
+	r.done.Wait()
+	return r.result
 }
 
 // run takes turns until the instance is idle, and then leaves the engine.
 func (e *Engine) run(in *instance) {
-	defer e.leave()
-	for more := true; more; {
-		more = e.takeTurn(in)
+	if onward := e.takeTurns(in); onward != nil {
+		e.crew.start(task{call: onward})
 	}
 }
 
-// takeTurn reports whether the instance needs another.
-func (e *Engine) takeTurn(in *instance) bool {
-	t := turn{Engine: e, in: in, mail: e.table.take(in)}
+// takeTurns is run, but returns a call of the last turn for the caller to send, or nil.
+func (e *Engine) takeTurns(in *instance) *call {
+	defer e.leave()
+	for {
+		more, onward := e.takeTurn(in)
+		if !more {
+			return onward
+		}
+		if onward != nil {
+			e.crew.start(task{call: onward})
+		}
+	}
+}
+
+// turns are large, and each is over when the next begins.
+var turns = sync.Pool{New: func() any { return new(turn) }}
+
+// takeTurn reports whether the instance needs another. The caller must see that
+// the call, if there is one, is sent.
+func (e *Engine) takeTurn(in *instance) (more bool, onward *call) {
+	t := turns.Get().(*turn)
+	t.Engine, t.in, t.mail = e, in, e.table.take(in)
 	t.take()
-	return !e.table.rest(in)
+	*t = turn{}
+	turns.Put(t)
+	onward, in.onward = in.onward, nil
+	return !e.table.rest(in), onward
 }

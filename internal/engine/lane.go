@@ -9,13 +9,15 @@ import (
 // goroutine.
 type lanes struct {
 	width  int
-	send   func(*call)
 	queued atomic.Int64
 	// simulation, unless nil, takes the calls and makes them one at a time.
 	simulation *Simulation
 
 	mu        sync.Mutex
 	byPartner map[partner]*lane
+	// lingering is the lane that fell idle last. It is kept, as a lone instance
+	// would otherwise make a lane for each call.
+	lingering *lane
 }
 
 // A partner is an address or, for want of one, a port of a deployment.
@@ -26,18 +28,18 @@ type partner struct {
 }
 
 type lane struct {
+	partner partner
 	senders int
 	queue   []*call
 }
 
-func (ls *lanes) init(width int, send func(*call)) {
-	ls.width, ls.send, ls.byPartner = width, send, map[partner]*lane{}
-}
+func (ls *lanes) init(width int) { ls.width, ls.byPartner = width, map[partner]*lane{} }
 
-func (ls *lanes) add(c *call) {
+// admit reports whether a call is to be sent now. Otherwise it is queued.
+func (ls *lanes) admit(c *call) bool {
 	if ls.simulation != nil {
 		ls.simulation.queue(c)
-		return
+		return false
 	}
 	p := partner{address: c.deployment.Address(c.Call)}
 	if p.address == "" {
@@ -47,29 +49,29 @@ func (ls *lanes) add(c *call) {
 	defer ls.mu.Unlock()
 	l := ls.byPartner[p]
 	if l == nil {
-		l = &lane{}
+		l = &lane{partner: p}
 		ls.byPartner[p] = l
 	}
-	if l.senders >= ls.width && !c.recovery().Unqueued {
+	if c.lane = l; l.senders >= ls.width && !c.recovery().Unqueued {
 		l.queue = append(l.queue, c)
 		ls.count(c, 1)
-		return
+		return false
 	}
 	l.senders++
-	go func() {
-		for ; c != nil; c = ls.next(p, l) {
-			ls.send(c)
-		}
-	}()
+	return true
 }
 
-// next returns the call that a sender takes next, or nil to retire the sender.
-func (ls *lanes) next(p partner, l *lane) *call {
+// next returns the call that takes the place of one that was sent, or nil.
+func (ls *lanes) next(sent *call) *call {
+	l := sent.lane
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	if len(l.queue) == 0 {
-		if l.senders--; l.senders == 0 {
-			delete(ls.byPartner, p)
+		if l.senders--; l.senders == 0 && l != ls.lingering {
+			if old := ls.lingering; old != nil && old.senders == 0 {
+				delete(ls.byPartner, old.partner)
+			}
+			ls.lingering = l
 		}
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -247,7 +246,11 @@ func (s *Simulation) makeCall() bool {
 	c := s.calls[0]
 	s.calls = s.calls[1:]
 	s.mu.Unlock()
-	s.Go(func() { s.engine.attempt(c) })
+	s.Go(func() {
+		if in := s.engine.attempt(c); in != nil {
+			s.engine.run(in)
+		}
+	})
 	return true
 }
 
@@ -263,7 +266,7 @@ func (s *Simulation) intercept(c *call, limit time.Duration, finish func(reply))
 	case mocked && answer.After < limit:
 		s.after(answer.After, func() { finish(reply{answer.Message, answer.Err}) })
 	case mocked || c.routes != nil && c.Operation.Output != nil:
-		s.after(limit, func() { finish(reply{err: fmt.Errorf("it did not answer within the limit of %v", limit)}) })
+		s.after(limit, func() { finish(reply{err: tooLate(limit)}) })
 	}
 	return mocked
 }

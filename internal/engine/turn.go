@@ -29,13 +29,21 @@ type turn struct {
 	change  store.Change
 	// read is when a node last made sure of the state, if it did in this turn.
 	read time.Time
+
+	// Room for what most turns have one of.
+	room struct {
+		env    vm.Env
+		taken  [1]int
+		inputs [1]vm.Input
+		offers [1]offer
+	}
 }
 
 // errInert says that an instance takes no mail, as it has ended or is stuck.
 var errInert = errors.New("inert")
 
 func (t *turn) take() {
-	t.taken = make([]int, len(t.jobs))
+	t.taken = append(t.room.taken[:0], make([]int, len(t.jobs))...)
 	err := t.advance()
 	if p, ok := errors.AsType[*panicError](err); ok {
 		err = t.park(p)
@@ -95,6 +103,7 @@ func (t *turn) advance() error {
 	}
 	t.dispatch(in, t.answers, &t.effects)
 	if in.row.Status.Ended() {
+		in.state.Release()
 		in.state = nil
 	}
 	return nil
@@ -169,7 +178,8 @@ func (t *turn) apply() (err error) {
 		defer func() { <-t.cores }()
 	}
 	inputs, offers := t.inputs()
-	env := vm.Env{
+	env := &t.room.env
+	*env = vm.Env{
 		Now: t.now(), Instance: in.name, Budget: o.StepBudget, Level: d.Level, Masked: d.Masked, Addresses: d.Addresses,
 		Stateful: d.Stateful,
 		MaxWidth: o.MaxWidth, MaxValueSize: o.MaxValueSize, MaxValueDepth: o.MaxValueDepth, MaxWork: o.MaxWork,
@@ -177,7 +187,7 @@ func (t *turn) apply() (err error) {
 	if in.row.Stuck {
 		env.Budget = 0 // so that an operator can end it without running what panicked
 	}
-	t.effects = in.state.Step(&env, inputs...)
+	t.effects = in.state.Step(env, inputs...)
 	in.spent = t.effects.Wake.Equal(env.Now)
 
 	refused := t.effects.Refused
@@ -199,6 +209,7 @@ func (t *turn) apply() (err error) {
 // inputs returns the step's inputs, and where each but the answers came from.
 func (t *turn) inputs() (inputs []vm.Input, offers []offer) {
 	program := t.in.state.Program()
+	inputs, offers = t.room.inputs[:0], t.room.offers[:0]
 	for i, j := range t.jobs {
 		if j.input != nil {
 			inputs, offers = append(inputs, j.input), append(offers, offer{job: i})

@@ -17,10 +17,23 @@ type Message struct {
 	Headers []*tree.Node
 }
 
+// NewMessage returns a message of n parts, none of them set.
+func NewMessage(n int) *Message {
+	if n != 1 {
+		return &Message{Parts: make([]Value, n)}
+	}
+	both := new(struct { // in one allocation, as most messages have one part
+		Message
+		part [1]Value
+	})
+	both.Parts = both.part[:]
+	return &both.Message
+}
+
 // WithPart returns a message of n parts that differs from m in part i only.
 // A nil m has no part set.
 func (m *Message) WithPart(i, n int, v Value) *Message {
-	changed := &Message{Parts: make([]Value, n)}
+	changed := NewMessage(n)
 	if m != nil {
 		copy(changed.Parts, m.Parts)
 		changed.Headers = m.Headers

@@ -50,7 +50,12 @@ type pendingCall struct {
 // Call sends a message once the step is committed. Answered follows, for a
 // one-way operation too. The machine sets the ID.
 func (x *Execution) Call(c Call) {
-	w := x.await(&wait{kind: callWait, call: &pendingCall{Call: c}})
+	both := &struct { // in one allocation
+		wait
+		pendingCall
+	}{wait{kind: callWait}, pendingCall{Call: c}}
+	both.call = &both.pendingCall
+	w := x.await(&both.wait)
 	w.call.ID, w.call.Host, w.call.Activity = w.serial, x.host, x.site.Number
 	w.call.Run, w.call.Trace = x.reported().serial, x.state.latestTrace
 	x.state.send(w.call)
@@ -80,7 +85,7 @@ func (s *State) flushCalls() {
 			s.effects.Calls = append(s.effects.Calls, c.Call)
 		}
 	}
-	s.outbox = nil
+	s.outbox = emptied(s.outbox)
 }
 
 // Calls returns the calls that await an answer, oldest first: those to send

@@ -74,8 +74,8 @@ type State struct {
 
 // New returns an instance of p that waits for its [Start].
 func New(p *Program) *State {
-	s := &State{program: p, first: page{places: make([]*Execution, 0, 8)}}
-	s.filling = &s.first
+	s := states.Get().(*State)
+	s.program, s.filling = p, &s.first
 	return s
 }
 

@@ -60,7 +60,14 @@ func (s *State) page(number int) *page {
 }
 
 func (s *State) extend(p *page) *Execution {
-	x := &Execution{state: s, index: p.number*pageSize + len(p.places), page: p}
+	var x *Execution
+	if spare := p.places[len(p.places):cap(p.places)]; len(spare) > 0 {
+		x = spare[0] // a blank one, if the state was released before
+	}
+	if x == nil {
+		x = new(Execution)
+	}
+	x.state, x.index, x.page = s, p.number*pageSize+len(p.places), p
 	p.places = append(p.places, x)
 	return x
 }

@@ -15,13 +15,23 @@ func (s *Store) Commit(_ context.Context, changes []*store.Change) ([]store.Outc
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i, c := range changes {
-		if s.conflicts(c) {
-			outcomes[i].Conflict = true
-		} else {
-			outcomes[i].Ready = s.apply(c)
-		}
+		outcomes[i] = s.commit(c)
 	}
 	return outcomes, nil
+}
+
+// CommitOne is [Store.Commit] for one change.
+func (s *Store) CommitOne(c *store.Change) store.Outcome {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.commit(c)
+}
+
+func (s *Store) commit(c *store.Change) store.Outcome {
+	if s.conflicts(c) {
+		return store.Outcome{Conflict: true}
+	}
+	return store.Outcome{Ready: s.apply(c)}
 }
 
 func (s *Store) conflicts(c *store.Change) bool {

@@ -1,0 +1,36 @@
+package vm
+
+import "sync"
+
+// states has blank states, with the small buffers of their last instance.
+var states = sync.Pool{New: func() any {
+	return &State{first: page{places: make([]*Execution, 0, maxSpare)}}
+}}
+
+// maxSpare is the size of the largest buffer that is kept.
+const maxSpare = 16
+
+// Release lets another instance have the memory of s, which must not be used
+// again. What its steps have returned stays valid.
+func (s *State) Release() {
+	if len(s.first.places) > maxSpare || len(s.calls) > 0 || s.serial > 64*maxSpare {
+		return // It has been large, or may have been.
+	}
+	for _, x := range s.first.places {
+		*x = Execution{waits: emptied(x.waits)}
+	}
+	*s = State{
+		first: page{places: s.first.places[:0]}, calls: s.calls,
+		vacant: emptied(s.vacant), dirty: emptied(s.dirty), staged: emptied(s.staged), outbox: s.outbox,
+	}
+	states.Put(s)
+}
+
+// emptied returns a list for reuse, unless it has grown large.
+func emptied[T any](list []T) []T {
+	if cap(list) > maxSpare {
+		return nil
+	}
+	clear(list[:cap(list)])
+	return list[:0]
+}
