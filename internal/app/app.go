@@ -9,8 +9,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -21,7 +19,6 @@ import (
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
-	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/wire/partner"
@@ -64,9 +61,13 @@ type App struct {
 	flows    http.Handler
 	mounts   []mount
 
-	deploying       sync.Mutex
-	directory       atomic.Pointer[directory]
-	starting, ready atomic.Bool
+	// deploying is held to change what is served, and guards the next two fields.
+	deploying sync.Mutex
+	serving   []serving
+	// wirings has nil for a stored version that does not compile.
+	wirings   map[store.DeploymentID]*wiring
+	directory atomic.Pointer[directory]
+	ready     atomic.Bool
 
 	closing sync.Mutex
 	closers []func(context.Context) error
@@ -82,10 +83,11 @@ func New(o Options) *App {
 	a.sessions = newSessions(o.Logger)
 	a.OnClose(a.sessions.closeAll)
 	a.directory.Store(&directory{})
+	a.wirings = map[store.DeploymentID]*wiring{}
 	a.gate = newGate(o.Config)
 	a.flows = rest.NewHandler(a, a.flowOptions())
 	a.engine = engine.New(a.withLimits(engine.Options{
-		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Local: a.local, Simulation: o.Simulation,
+		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Follow: a.follow, Local: a.local, Simulation: o.Simulation,
 		Name: hostname(), Listeners: o.Listeners,
 	}))
 	return a
@@ -93,75 +95,6 @@ func New(o Options) *App {
 
 // Engine returns the engine, for operators.
 func (a *App) Engine() *engine.Engine { return a.engine }
-
-// Deploy makes the definitions the versions that start new instances, and
-// serves them. It returns findings about those that cannot be served; unless
-// keepGoing is set, it then deploys none.
-func (a *App) Deploy(ctx context.Context, definitions []*deploy.Definition, keepGoing bool) (diag.List, error) {
-	a.deploying.Lock()
-	defer a.deploying.Unlock()
-
-	next := a.directory.Load().clone()
-	var accepted []*wiring
-	var findings diag.List
-	for _, d := range definitions {
-		w, err := wire(d)
-		if err == nil {
-			err = cmp.Or(rivalOf(d, accepted), next.replace(w))
-		}
-		switch {
-		case errors.Is(err, errSameFiles):
-		case err != nil:
-			findings = append(findings, finding(d, err))
-		default:
-			accepted = append(accepted, w)
-		}
-	}
-	if len(findings) > 0 && !keepGoing {
-		return findings, nil
-	}
-	revived, err := a.revive(ctx, accepted, next)
-	if err != nil {
-		return findings, fmt.Errorf("reading the stored processes: %w", err)
-	}
-	for _, w := range append(accepted, revived...) {
-		if err := a.engine.Deploy(ctx, a.process(w, next)); err != nil {
-			return findings, fmt.Errorf("deploying %s: %w", w.Program.Name, err)
-		}
-	}
-	a.publish(next)
-	return findings, nil
-}
-
-var errSameFiles = errors.New("the same process is named twice")
-
-// rivalOf refuses a definition if another of the same name is being deployed.
-func rivalOf(d *deploy.Definition, others []*wiring) error {
-	for _, other := range others {
-		switch {
-		case other.Hash == d.Hash:
-			return errSameFiles
-		case other.Program.Name == d.Program.Name:
-			return fmt.Errorf("process %s is defined in %s too", d.Program.Name, other.Source.Name)
-		}
-	}
-	return nil
-}
-
-// rebuild compiles a stored version. One that is rebuilt at start has live
-// instances, so whatever of it no newer version serves is served.
-func (a *App) rebuild(_, _ string, archive []byte) (*engine.Process, error) {
-	w, err := a.rewire(archive)
-	if err != nil {
-		return nil, err
-	}
-	if a.starting.Load() {
-		next := a.directory.Load().clone()
-		next.fillIn(w)
-		a.publish(next)
-	}
-	return a.process(w, a.directory.Load()), nil
-}
 
 // Start goes on with the stored instances, and makes the App ready. Call it
 // once, after the first Deploy.
@@ -174,8 +107,9 @@ func (a *App) Start(ctx context.Context) error {
 	}
 	a.deploying.Lock()
 	defer a.deploying.Unlock()
-	a.starting.Store(true)
-	defer a.starting.Store(false)
+	if err := a.serveStored(ctx); err != nil {
+		return err
+	}
 	err := a.engine.Start(ctx)
 	a.ready.Store(err == nil)
 	return err

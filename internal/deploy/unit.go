@@ -118,8 +118,11 @@ func onDisk(fsys fs.FS) bool {
 	if used, ok := fsys.(usedFiles); ok {
 		fsys = used.FS
 	}
-	_, ok := fsys.(Disk)
-	return ok
+	switch fsys.(type) {
+	case Disk, *watchedDisk:
+		return true
+	}
+	return false
 }
 
 // within reports whether a file lies in a folder, at any depth.

@@ -33,7 +33,7 @@ func (p *Process) Address(c vm.Call) string {
 
 // A family is the versions of one process that take messages. It is immutable.
 type family struct {
-	// current starts the new instances. It is nil if all were only rebuilt.
+	// current starts the new instances. It is nil if the process is retired.
 	current *deployment
 	// versions begins with current, if there is one.
 	versions []*deployment
@@ -63,8 +63,9 @@ func (c *catalog) init() {
 	c.broken = map[store.DeploymentID]bool{}
 }
 
-// Deploy stores a version of a process, and has it start all new instances.
-// Those that are running stay on their own version.
+// Deploy stores a version of a process, and has it start all new instances of this
+// engine. Those that are running stay on their own version. Unlike [Engine.Arrange]
+// it leaves no word for other nodes, or for the next engine on the store.
 func (e *Engine) Deploy(ctx context.Context, p *Process) error {
 	if !e.enter() {
 		return ErrShutdown
@@ -74,23 +75,14 @@ func (e *Engine) Deploy(ctx context.Context, p *Process) error {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 
-	b, name := e.backends[0], p.Program.Name.String()
-	if p.InMemory {
-		b = e.backends[len(e.backends)-1]
-	}
+	b, name := e.backendOf(p), p.Program.Name.String()
 	stored, err := b.store.Deploy(ctx, store.Deployment{Name: name, Hash: p.Hash, Archive: p.Archive})
 	if err != nil {
 		return fmt.Errorf("deploying %s: %w", name, err)
 	}
-	live := map[deploymentRef]bool{}
-	for _, b := range e.backends {
-		ids, err := b.liveDeployments(ctx)
-		if err != nil {
-			return fmt.Errorf("deploying %s: %w", name, err)
-		}
-		for _, id := range ids {
-			live[deploymentRef{b, id}] = true
-		}
+	live, err := e.liveRefs(ctx)
+	if err != nil {
+		return fmt.Errorf("deploying %s: %w", name, err)
 	}
 
 	d := &deployment{Process: p, backend: b, id: stored.ID, process: stored.Process, name: name}
@@ -105,6 +97,28 @@ func (e *Engine) Deploy(ctx context.Context, p *Process) error {
 	b.timers.ring()
 	b.inbox.ring()
 	return nil
+}
+
+func (e *Engine) backendOf(p *Process) *backend {
+	if p.InMemory {
+		return e.backends[len(e.backends)-1]
+	}
+	return e.backends[0]
+}
+
+// liveRefs returns the versions that have live instances.
+func (e *Engine) liveRefs(ctx context.Context) (map[deploymentRef]bool, error) {
+	live := map[deploymentRef]bool{}
+	for _, b := range e.backends {
+		ids, err := b.liveDeployments(ctx)
+		if err != nil {
+			return nil, b.failed("count instances", err)
+		}
+		for _, id := range ids {
+			live[deploymentRef{b, id}] = true
+		}
+	}
+	return live, nil
 }
 
 func (d *deployment) ref() deploymentRef { return deploymentRef{d.backend, d.id} }
@@ -133,10 +147,13 @@ func (e *Engine) Processes() []*Process {
 func (c *catalog) add(d *deployment, f family) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.deployments[d.ref()] = d
-	if len(f.versions) > 0 {
+	if c.know(d); len(f.versions) > 0 {
 		c.families[d.name] = f
 	}
+}
+
+func (c *catalog) know(d *deployment) {
+	c.deployments[d.ref()] = d
 	if d.backend.durable {
 		delete(c.broken, d.id)
 	}

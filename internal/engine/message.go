@@ -47,6 +47,9 @@ func (e *Engine) address(f family, in Inbound) (*message, error) {
 		}
 	}
 	if m.Start == "" && len(m.To) == 0 {
+		if firstErr == nil && f.current == nil && len(f.versions) > 0 {
+			firstErr = errors.New("the process is retired, and starts no instances")
+		}
 		return nil, unroutable(firstErr)
 	}
 	// A listener with the message's own key goes before one that takes any.

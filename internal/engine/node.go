@@ -20,8 +20,8 @@ type node struct {
 	backend *backend
 	// suffix ends the id of each request whose caller waits here.
 	suffix string
-	// orphans is rung when nodes have come or gone.
-	orphans alarm
+	// orphans is rung when nodes have come or gone, and arranged when versions have.
+	orphans, arranged alarm
 	// resign gives up the lease, if there is one.
 	resign func()
 }
@@ -29,6 +29,7 @@ type node struct {
 func newNode(e *Engine, b *backend, c store.Cluster) *node {
 	n := &node{Engine: e, Cluster: c, backend: b, suffix: nodeMark + strconv.FormatInt(int64(c.Node()), 36), resign: func() {}}
 	n.orphans.init()
+	n.arranged.init()
 	return n
 }
 
@@ -49,6 +50,9 @@ func (n *node) join(ctx context.Context) error {
 		}
 	})
 	n.spawn(n.adoptCalls)
+	if n.options.Follow != nil {
+		n.spawn(n.followVersions)
+	}
 	return nil
 }
 

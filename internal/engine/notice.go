@@ -25,6 +25,8 @@ const (
 	stuckNotice
 	// changedNotice says that another node has stepped an instance, or is trying to.
 	changedNotice
+	// versionsNotice says that another node has arranged versions.
+	versionsNotice
 )
 
 // A notice is what one node tells another, by the commit that makes it true.
@@ -96,6 +98,8 @@ func (n *node) heed(data []byte) {
 		n.callers.reply([]vm.Reply{{Request: w.request, Message: content, Fault: fault}})
 	case buriedNotice:
 		n.callers.tell(w.request, reply{err: fmt.Errorf("%w: %s", ErrDeadLetter, w.text)})
+	case versionsNotice:
+		n.arranged.ring()
 	case stuckNotice:
 		n.callers.abandon(w.instance, fmt.Errorf("%w (instance %s)", ErrStuck, w.text))
 		fallthrough

@@ -21,6 +21,9 @@ type Options struct {
 	// Rebuild compiles a version that is stored but was not given to Deploy, from
 	// its process's name, as {namespace}name, and its Hash and Archive.
 	Rebuild func(name, hash string, archive []byte) (*Process, error)
+	// Follow, unless nil, is called on a node of a cluster whenever another may have
+	// called [Engine.Arrange].
+	Follow func(context.Context) error
 	// Local returns the routes, as for [Inbound], at which this engine itself
 	// serves a call's operation at an address, or nil if it does not. The address
 	// is the one that the process assigned, or else that in Process.Addresses.

@@ -65,9 +65,11 @@ type Deployments interface {
 	// with its ids.
 	Deploy(ctx context.Context, d Deployment) (Deployment, error)
 	Deployment(ctx context.Context, id DeploymentID) (Deployment, error)
-	// Newest returns, in order of ID, the version of each process that was stored
-	// last. They come without their Archive.
-	Newest(ctx context.Context) ([]Deployment, error)
+	// Versions returns every deployment, in order of ID.
+	Versions(ctx context.Context) ([]Version, error)
+	// Arrange writes versions, in order and in one transaction. One that is Current
+	// retires the one that was, and one that is Named is the only one of its process.
+	Arrange(ctx context.Context, versions []Version) error
 	// Counts returns the totals that are not zero, in order of deployment and
 	// status. Its cost does not grow with them.
 	Counts(ctx context.Context) ([]Count, error)

@@ -46,7 +46,8 @@ type Store struct {
 
 type deployment struct {
 	store.Deployment
-	counts [vm.Terminated + 1]int
+	version store.Version
+	counts  [vm.Terminated + 1]int
 }
 
 type instance struct {
@@ -110,21 +111,6 @@ func (s *Store) Deployment(_ context.Context, id store.DeploymentID) (store.Depl
 		return store.Deployment{}, store.ErrNotFound
 	}
 	return s.deployments[id-1].Deployment, nil
-}
-
-// Newest implements [store.Deployments].
-func (s *Store) Newest(context.Context) (newest []store.Deployment, _ error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	seen := map[store.ProcessID]bool{}
-	for _, d := range slices.Backward(s.deployments) {
-		if !seen[d.Process] {
-			seen[d.Process] = true
-			newest = append(newest, store.Deployment{ID: d.ID, Process: d.Process, Name: d.Name, Hash: d.Hash})
-		}
-	}
-	slices.Reverse(newest)
-	return newest, nil
 }
 
 // Counts implements [store.Deployments]. It still counts the finished instances

@@ -39,9 +39,10 @@ import (
 const (
 	lockClass = 0x74757474
 
-	schemaLock = 1
-	storeLock  = 2
-	claimsLock = 3
+	schemaLock   = 1
+	storeLock    = 2
+	claimsLock   = 3
+	versionsLock = 4
 )
 
 //go:embed migrations/*.sql

@@ -40,13 +40,6 @@ func (s *Store) Deployment(ctx context.Context, id store.DeploymentID) (store.De
 	return s.deployment(ctx, `WHERE d.id = $1`, id)
 }
 
-// Newest implements [store.Deployments].
-func (s *Store) Newest(ctx context.Context) ([]store.Deployment, error) {
-	return all(ctx, s, func(d *store.Deployment) []any { return []any{&d.ID, &d.Process, &d.Name, &d.Hash} },
-		`SELECT d.id, process, name, hash FROM tutti.deployments d JOIN tutti.processes p ON p.id = process
-		WHERE d.id IN (SELECT max(id) FROM tutti.deployments GROUP BY process) ORDER BY d.id`)
-}
-
 // Counts implements [store.Deployments].
 func (s *Store) Counts(ctx context.Context) ([]store.Count, error) {
 	return all(ctx, s, func(c *store.Count) []any {

@@ -45,18 +45,6 @@ func (s *Store) Deployment(ctx context.Context, id store.DeploymentID) (store.De
 	return d, r.found(ok)
 }
 
-// Newest implements [store.Deployments].
-func (s *Store) Newest(ctx context.Context) (newest []store.Deployment, err error) {
-	r := s.reader(ctx)
-	for scan := range r.rows(`SELECT d.id, process, name, hash FROM deployments d JOIN processes p ON p.id = process
-		WHERE d.id IN (SELECT max(id) FROM deployments GROUP BY process) ORDER BY d.id`) {
-		var d store.Deployment
-		scan(&d.ID, &d.Process, &d.Name, &d.Hash)
-		newest = append(newest, d)
-	}
-	return newest, r.err
-}
-
 // Counts implements [store.Deployments].
 func (s *Store) Counts(ctx context.Context) (counts []store.Count, err error) {
 	r := s.reader(ctx)

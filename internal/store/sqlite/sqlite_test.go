@@ -178,7 +178,7 @@ func TestNoScans(t *testing.T) {
 	allowed := map[string]bool{
 		"SCAN found": true, "SCAN 2-ROW VALUES CLAUSE": true, "SCAN ids": true, "SCAN counts": true, "SCAN ready": true, "SCAN queues": true, "SCAN CONSTANT ROW": true,
 		"SCAN json_each VIRTUAL TABLE INDEX 1:": true, "SCAN m USING INDEX messages_by_expiry": true,
-		"SCAN deployments USING COVERING INDEX sqlite_autoindex_deployments_1": true,
+		"SCAN d": true,
 	}
 	r := mustOpen(t, t.TempDir()).reader(t.Context())
 	for text := range used {

@@ -31,10 +31,6 @@ func testDeployments(f *fixture) {
 	equal(f, "deployment", got, store.Deployment{ID: v2.ID, Process: v1.Process, Name: v1.Name, Hash: "v2", Archive: []byte(v1.Name + "v2")})
 	_, err = f.Deployment(f.t.Context(), 99)
 	f.notFound("unknown deployment", err)
-	newest, err := f.other.Newest(f.t.Context())
-	f.check(err)
-	v2.Archive, other.Archive = nil, nil
-	equal(f, "the newest versions", newest, []store.Deployment{v2, other})
 }
 
 func testRecord(f *fixture) {

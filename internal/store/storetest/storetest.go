@@ -18,6 +18,7 @@ func Run(t *testing.T, open func(t *testing.T) (a, b store.Store)) {
 	for name, test := range map[string]func(*fixture){
 		"Reserve":                  testReserve,
 		"Deployments":              testDeployments,
+		"Arrange":                  testArrange,
 		"Record":                   testRecord,
 		"Versions":                 testVersions,
 		"ConflictIsWhole":          testConflictIsWhole,

@@ -12,10 +12,15 @@ CREATE TABLE tutti.processes (
 );
 
 CREATE TABLE tutti.deployments (
-    id      bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
-    process bigint NOT NULL,
-    hash    text NOT NULL,
-    archive bytea,
+    id       bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+    process  bigint NOT NULL,
+    deployed bigint,
+    changed  bigint,
+    standing smallint NOT NULL DEFAULT 0, -- undeployed, retired, current
+    named    boolean NOT NULL DEFAULT false,
+    hash     text NOT NULL,
+    unit     bytea NOT NULL DEFAULT '',
+    archive  bytea,
     UNIQUE (process, hash)
 );
 

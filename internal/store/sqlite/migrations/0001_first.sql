@@ -12,10 +12,15 @@ CREATE TABLE processes (
 ) STRICT;
 
 CREATE TABLE deployments (
-    id      INTEGER PRIMARY KEY AUTOINCREMENT,
-    process INTEGER NOT NULL,
-    hash    TEXT NOT NULL,
-    archive BLOB,
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    process  INTEGER NOT NULL,
+    hash     TEXT NOT NULL,
+    standing INTEGER NOT NULL DEFAULT 0, -- undeployed, retired, current
+    unit     TEXT NOT NULL DEFAULT '',
+    named    INTEGER NOT NULL DEFAULT 0,
+    deployed INTEGER,
+    changed  INTEGER,
+    archive  BLOB,
     UNIQUE (process, hash)
 ) STRICT;
 
