@@ -17,6 +17,7 @@ func Defaults() *Config {
 			InboxSize: MaxInbox, OpenRequests: MaxOpenRequests, PendingMessages: MaxPending,
 			PartnerConcurrency: PartnerConcurrency, QueuedCalls: MaxQueuedCalls, CallerWait: CallerTimeout,
 		},
+		Load: LoadRun{GracefulStop: GracefulStop, MaxActive: MaxActive},
 		Retention: Keep{
 			Completed: Retention, Faulted: Retention, Terminated: Retention, Inbox: InboxTTL, Duplicates: DuplicateTTL,
 		},

@@ -162,21 +162,3 @@ func (o Options) restoreFlow(e flowEntry, main *tree.Document, files tree.Loader
 	}
 	return nil, fmt.Errorf("%s has no processor %q of a known kind", main.Name, e.id)
 }
-
-// shipped is a loader that also has the WSDL of flows, at a location that is its
-// namespace. That is part of the release, so no archive holds it.
-type shipped struct {
-	tree.Loader
-	files *tree.Files
-}
-
-func withShipped(l tree.Loader) tree.Loader {
-	return shipped{l, tree.NewFiles(func(string) ([]byte, error) { return []byte(flow.WSDL), nil })}
-}
-
-func (s shipped) Load(from *tree.Document, location string) (*tree.Document, error) {
-	if location == flow.Namespace {
-		return s.files.Load(nil, location)
-	}
-	return s.Loader.Load(from, location)
-}

@@ -36,8 +36,8 @@ func (r *resolver) loadImports(loader tree.Loader) {
 	l := &recorder{Loader: loader, seen: map[*tree.Document]bool{}}
 	for _, imp := range p.Imports {
 		location := imp.Location
-		if location == "" && strings.HasPrefix(imp.Namespace, "urn:tutti:flow:") {
-			location = imp.Namespace // the loader has the WSDL of flows under that name
+		if location == "" && (strings.HasPrefix(imp.Namespace, "urn:tutti:flow:") || strings.HasPrefix(imp.Namespace, "urn:tutti:workbench:")) {
+			location = imp.Namespace // the loader has tutti's own WSDL under that name
 		}
 		if location == "" {
 			continue // it says only that another import brings the namespace (§5.4)
