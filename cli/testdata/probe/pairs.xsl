@@ -1,0 +1,4 @@
+<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+  <xsl:output method="text"/>
+  <xsl:template match="/*"><xsl:value-of select="count(*[count(../*) > 0])"/></xsl:template>
+</xsl:stylesheet>
