@@ -15,15 +15,20 @@ import (
 type engineFlags struct {
 	validate       string
 	partnerTimeout time.Duration
+	logFlags
 }
 
 func (f *engineFlags) add(cmd *cobra.Command) {
 	addConfigFlag(cmd)
+	f.addLogFlags(cmd)
 	cmd.Flags().StringVar(&f.validate, "validate", "off", "check messages against their schemas: off, partners, requests or all")
 	cmd.Flags().DurationVar(&f.partnerTimeout, "partner-timeout", config.PartnerTimeout, "how long a partner may take to answer")
 }
 
 func (f *engineFlags) options(cmd *cobra.Command) (app.Options, error) {
+	if err := f.useLogFlags(cmd); err != nil {
+		return app.Options{}, err
+	}
 	o, err := configured(cmd)
 	if err != nil {
 		return o, err

@@ -29,6 +29,7 @@ type runFlags struct {
 	engineFlags
 	flowFlags
 	operation, input string
+	trace            bool
 	// piped is standard input, which can be read only once.
 	piped []byte
 }
@@ -50,6 +51,7 @@ func newRun() *cobra.Command {
 	f.addFlowFlags(cmd)
 	cmd.Flags().StringVar(&f.operation, "operation", "", "the operation to start with, if the input does not tell")
 	cmd.Flags().StringVar(&f.input, "input", "", "a file with a message body or a whole envelope, or JSON for a flow; - is standard input")
+	cmd.Flags().BoolVar(&f.trace, "trace", false, "print the instance's story as an indented tree, on standard error")
 	return cmd
 }
 
@@ -72,6 +74,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	options.Store, options.CallerTimeout, options.Events = memory.New(), forever, event.LevelInstance
 	// The store is how run sees an instance end.
 	options.NeedsOutcomes, options.Config.Flags.InMemory = true, new(false)
+	if f.trace {
+		defer withTrace(&options).write(cmd.ErrOrStderr())
+	}
 	a := app.New(options)
 	if err = start(cmd, a, definitions, false); err == nil && isFlow {
 		err = f.runFlow(cmd, a, definitions)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/wire/rest"
 	"github.com/tutti/tutti/internal/wire/soap"
@@ -87,6 +88,9 @@ func (a *App) URLs() []string {
 // ServeHTTP serves the deployed processes, GET /healthz and /readyz, and what is mounted.
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = a.gate.recognise(r)
+	if c := trace.FromHeader(r.Header); c != "" {
+		r = r.WithContext(trace.With(r.Context(), c))
+	}
 	path := cleanPath(r.URL.Path)
 	handler := a.directory.Load().handler(path)
 	switch {
