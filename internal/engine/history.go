@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
 )
 
@@ -15,7 +16,7 @@ const historyBatches = 64
 
 // History returns up to limit events of an instance, in order or against it, and
 // the cursor of those that follow, or "" if there are none. The empty cursor is
-// the first event or, going backward, the latest.
+// the first event or, going backward, the latest. A page of large values is short.
 func (e *Engine) History(ctx context.Context, id, cursor string, backward bool, limit int) (page []event.Event, next string, err error) {
 	place, seq, direction := int64(0), uint64(0), int64(1)
 	if backward {
@@ -30,7 +31,7 @@ func (e *Engine) History(ctx context.Context, id, cursor string, backward bool, 
 	if err != nil {
 		return nil, "", err
 	}
-	for {
+	for bytes := 0; ; {
 		entries, err := b.store.History(ctx, row.ID, place, backward, historyBatches)
 		if err != nil {
 			return nil, "", b.unread(ctx, "read events", err)
@@ -46,10 +47,10 @@ func (e *Engine) History(ctx context.Context, id, cursor string, backward bool, 
 			for _, ev := range events {
 				switch {
 				case ev.Seq != seq && (ev.Seq > seq) == backward:
-				case len(page) == limit:
+				case len(page) == limit || bytes >= config.EventBytes:
 					return page, fmt.Sprintf("%d.%d", entry.Place, ev.Seq), nil
 				default:
-					page = append(page, ev)
+					page, bytes = append(page, ev), bytes+valueBytes(&ev)
 				}
 			}
 			place = entry.Place + direction

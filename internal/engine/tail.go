@@ -132,13 +132,18 @@ func pageLength(events []event.Event) int {
 		if i == config.EventPage || bytes >= config.EventBytes {
 			return i
 		}
-		for _, variables := range events[i].Variables {
-			for _, v := range variables {
-				bytes += len(v.Value)
-			}
-		}
+		bytes += valueBytes(&events[i])
 	}
 	return len(events)
+}
+
+func valueBytes(e *event.Event) (n int) {
+	for _, variables := range e.Variables {
+		for _, v := range variables {
+			n += len(v.Value)
+		}
+	}
+	return n
 }
 
 // poll returns when to read again though this engine has committed nothing, or

@@ -244,6 +244,9 @@ func (t *turn) record(now time.Time) {
 	row.Wake, row.Calling, row.Parked = effects.Wake, effects.Calling > 0, effects.Parked
 	if f := in.state.Fault(); f != nil {
 		row.Fault, row.Reason = f.Name.String(), f.Reason
+		if d := in.deployment; effects.Status == vm.Faulted && f.Reason != "" && d.Program.Declares(d.Masked) {
+			row.Reason = vm.Mask
+		}
 	}
 	t.step.Keys, t.step.Events = effects.Keys, effects.Events
 	if in.backend.durable || in.deployment.KeepLastState && effects.Status.Ended() {

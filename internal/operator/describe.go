@@ -192,7 +192,7 @@ func variable(c vm.Content, run uint64, p *engine.Process) Variable {
 	switch {
 	case !c.Value.IsSet():
 	case v.Masked:
-		v.Value = new(mask)
+		v.Value = new(vm.Mask)
 	default:
 		v.Value = new(c.Variable().Value)
 	}

@@ -127,6 +127,16 @@ func (o Operator) List(ctx context.Context, f Filter, p Paging) (Instances, erro
 	return page, err
 }
 
+// Each visits the instances that pass a filter, the newest first, until visit
+// returns false.
+func (o Operator) Each(ctx context.Context, f Filter, visit func(Instance) bool) error {
+	q, err := f.query()
+	if err != nil {
+		return err
+	}
+	return o.each(ctx, q, "", func(in engine.Instance) bool { return visit(summarise(in)) })
+}
+
 // Process is a process that is deployed, or has instances.
 type Process struct {
 	Name string `json:"name" doc:"As {namespace}name."`

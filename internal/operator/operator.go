@@ -73,6 +73,3 @@ type Page[T any] struct {
 	Items []T    `json:"items" nullable:"false"`
 	Next  string `json:"next" doc:"The cursor of the next page, or empty if this is the last."`
 }
-
-// mask stands for what must not be shown.
-const mask = "***"

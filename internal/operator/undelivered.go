@@ -107,8 +107,8 @@ func (o Operator) Message(ctx context.Context, id string) (Message, error) {
 	m, route := message(&l)
 	switch {
 	case route == nil || content == nil:
-	case len(l.Version.Masked) > 0: // It is not known which variable it would go to.
-		m.Content = mask
+	case l.Version.Program.Declares(l.Version.Masked): // It is not known which variable it would go to.
+		m.Content = vm.Mask
 	default:
 		var parts []string
 		for _, p := range route.Operation.Input.Parts {

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tutti/tutti/event"
@@ -91,7 +90,7 @@ func (x *Execution) reported() *Execution {
 
 func (l *eventLog) activityFault(x *Execution, f *value.Fault) {
 	l.activity(activityFaulted, x)
-	l.fault(f, x.state.masking())
+	l.fault(f, x.state.program.Declares(x.state.env.Masked))
 }
 
 // fault can hide the reason, which may quote any value.
@@ -101,7 +100,7 @@ func (l *eventLog) fault(f *value.Fault, hide bool) {
 	}
 	l.Name(f.Name)
 	if hide && f.Reason != "" {
-		l.String(mask)
+		l.String(Mask)
 	} else {
 		l.String(f.Reason)
 	}
@@ -122,7 +121,7 @@ func (s *State) reportInstance(code eventCode) {
 	case instanceStarted:
 		s.log.String(s.trace.Parent())
 	case instanceFaulted, instanceTerminated:
-		s.log.fault(s.fault, code == instanceFaulted && s.masking())
+		s.log.fault(s.fault, code == instanceFaulted && s.program.Declares(s.env.Masked))
 	}
 }
 
@@ -157,21 +156,9 @@ type Change struct {
 // not gather them.
 func (x *Execution) Reporting() bool { return x.state.env.Level >= event.LevelVariables }
 
-// mask stands for the value of a variable that events must not show.
-const mask = "***"
-
-// masking reports whether the program has a variable that is masked.
-func (s *State) masking() bool {
-	if len(s.env.Masked) == 0 {
-		return false
-	}
-	for _, site := range s.program.sites {
-		if site.Layout != nil && slices.ContainsFunc(site.Layout.byKind[VariableSlot], func(v *Slot) bool { return s.env.Masked[v.Name] }) {
-			return true
-		}
-	}
-	return false
-}
+// Mask stands for the value of a variable that must not be shown, and for a text
+// that may quote one.
+const Mask = "***"
 
 // Report makes one event of the changes, if there are any.
 func (x *Execution) Report(changes ...Change) {
@@ -188,7 +175,7 @@ func (x *Execution) Report(changes ...Change) {
 		s.log.Uint(uint64(owner.Role))
 		s.log.Uint(uint64(c.Slot.ordinal))
 		if s.env.Masked[c.Slot.Name] && c.Value.IsSet() {
-			c.Value = value.Text(mask)
+			c.Value = value.Text(Mask)
 		}
 		c.Value.Encode(&s.log.Encoder)
 	}
