@@ -43,7 +43,7 @@ func TestOnlyUsersMayCall(t *testing.T) {
 	s.ask("", 1, "", asAnn("wrong")...).want(t, 401, "credentials are wrong")
 	s.ask("", 1, "", "Authorization", "Bearer ").want(t, 401)
 	s.post(probePath, withUsernameToken("wrong", askBody("", 1, ""))).want(t, 401, "credentials are wrong")
-	s.do(http.MethodPost, probePath, `{"@to": "", "@n": 1}`, "Content-Type", "application/json").want(t, 401)
+	s.do(http.MethodPost, probePath+"/ask", `{"@to": "", "@n": 1}`, "Content-Type", "application/json").want(t, 401)
 
 	s.ask("", 1, "", asAnn("s3cret:änn")...).want(t, 200, "done")
 	s.ask("", 1, "", asBob()...).want(t, 200, "done")

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tutti/tutti/internal/testenv"
 )
 
 func TestPartnerGetsItsHeadersAndCredentials(t *testing.T) {
@@ -16,7 +18,7 @@ func TestPartnerGetsItsHeadersAndCredentials(t *testing.T) {
 	})
 	const usual = "partners: {headers: {X-Tenant: all, Host: virtual}, auth: {user: all, password_env: KEY}}\n"
 	for settings, want := range map[string]string{
-		"":                       `virtual[all] [] [""] all:s3cret`,
+		"":                       `virtual[all] [] ["urn:probe:Partner:askRequest"] all:s3cret`,
 		"auth: {token_env: KEY}": "[Bearer s3cret]",
 		"auth: {}, headers: {x-tenant: own, SOAPAction: go}, headers_env: {X-Key: KEY}": "virtual[own] [s3cret] [go] :[]",
 	} {
@@ -70,7 +72,7 @@ func TestPartnerFailuresFollowTheConfiguration(t *testing.T) {
 		s := start(thirdTry, settings)
 		answered := make(chan response, 1)
 		go func() { answered <- s.ask("call", 1, "") }()
-		s.awaitLog("parked")
+		testenv.Await(t, "the call to be parked", func() bool { return strings.Contains(s.output(), "next=park") })
 		s.stop()
 		(<-answered).want(t, 503, "no reply yet")
 	}

@@ -39,9 +39,9 @@ func (s *server) ask(to string, n int, content string, header ...string) respons
 	return s.post(probePath, envelope(askBody(to, n, content)), header...)
 }
 
-func (s *server) tell(n int, header ...string) response {
+func (s *server) tell(n int) response {
 	s.t.Helper()
-	return s.post(probePath, envelope(fmt.Sprintf(`<p:tell xmlns:p="urn:probe" n="%d"/>`, n)), header...)
+	return s.post(probePath, envelope(fmt.Sprintf(`<p:tell xmlns:p="urn:probe" n="%d"/>`, n)))
 }
 
 // probePartner answers the probe's calls, which it numbers from 1, with the
