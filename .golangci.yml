@@ -41,6 +41,7 @@ linters:
           list-mode: lax
           files: ["**/internal/pack/**", "**/internal/spell/**", "**/internal/trace/**", "**/internal/config/**", "**/internal/testenv/**", "!$test"]
           allow:
+            - github.com/tutti/tutti/internal/pack
             - github.com/tutti/tutti/internal/spell
             - github.com/tutti/tutti/internal/testenv
           deny:

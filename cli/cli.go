@@ -15,11 +15,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti"
+	"github.com/tutti/tutti/hosts"
 )
 
 // Main runs the command that the program's arguments name, and exits. The options
 // apply to every command, and flags go on top of them.
 func Main(options ...tutti.Option) {
+	hosts.Worker(options...)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	ctx, err := withEmbedded(ctx, options)
@@ -60,6 +62,9 @@ func newRoot() *cobra.Command {
 		newInstances(),
 		newUndelivered(),
 		newEvents(),
+		newDaemon(),
+		newHosts(),
+		newKeygen(),
 		newBuild(),
 		newGen(),
 	)

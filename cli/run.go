@@ -28,6 +28,7 @@ const forever = 100 * 365 * 24 * time.Hour
 type runFlags struct {
 	engineFlags
 	flowFlags
+	hosts            hostsFlags
 	operation, input string
 	trace            bool
 	// piped is standard input, which can be read only once.
@@ -48,6 +49,7 @@ func newRun() *cobra.Command {
 		RunE: f.run,
 	}
 	f.add(cmd)
+	f.hosts.add(cmd)
 	f.addFlowFlags(cmd)
 	cmd.Flags().StringVar(&f.operation, "operation", "", "the operation to start with, if the input does not tell")
 	cmd.Flags().StringVar(&f.input, "input", "", "a file with a message body or a whole envelope, or JSON for a flow; - is standard input")
@@ -58,6 +60,9 @@ func newRun() *cobra.Command {
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	options, err := f.options(cmd)
 	if err != nil {
+		return err
+	}
+	if err := f.hosts.attach(cmd, &options); err != nil {
 		return err
 	}
 	definitions, err := f.readWithPartners(cmd, args[0])

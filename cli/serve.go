@@ -32,6 +32,7 @@ const diskWaiters = 2
 
 type serveFlags struct {
 	engineFlags
+	hosts             hostsFlags
 	listen, publicURL string
 	data, store       string
 	keepGoing         bool
@@ -49,6 +50,7 @@ func newServe() *cobra.Command {
 		RunE:    f.run,
 	}
 	f.add(cmd)
+	f.hosts.add(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.listen, "listen", config.Listen, "the address to listen on")
 	flags.StringVar(&f.publicURL, "public-url", "", "the URL to give out in WSDL and endpoint references, behind a proxy")
@@ -65,6 +67,9 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if u, err := url.Parse(f.publicURL); f.publicURL != "" && (err != nil || u.Host == "") {
 		return fmt.Errorf("--public-url %q is not a URL such as https://bpel.example.com", f.publicURL)
+	}
+	if err := f.hosts.attach(cmd, &options); err != nil {
+		return err
 	}
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	definitions, findings := read(cmd, paths)

@@ -46,6 +46,8 @@ type Options struct {
 	Listeners []engine.Listener
 	// Languages must be those with which the definitions were read.
 	Languages deploy.Options
+	// Host is the name of the host that the App works on, or "" for a coordinator.
+	Host string
 	// Simulation is nil to run in real time.
 	Simulation *engine.Simulation
 	Embedding
@@ -60,6 +62,7 @@ type App struct {
 	sessions *sessions
 	flows    http.Handler
 	mounts   []mount
+	hosts    func() []Host // or nil
 
 	// deploying is held to change what is served, and guards the next two fields.
 	deploying sync.Mutex
@@ -88,7 +91,7 @@ func New(o Options) *App {
 	a.flows = rest.NewHandler(a, a.flowOptions())
 	a.engine = engine.New(a.withLimits(engine.Options{
 		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Follow: a.follow, Local: a.local, Simulation: o.Simulation,
-		Name: hostname(), Listeners: o.Listeners,
+		Name: hostname(), Host: o.Host, Listeners: o.Listeners,
 	}))
 	return a
 }
@@ -100,6 +103,9 @@ func (a *App) Engine() *engine.Engine { return a.engine }
 // once, after the first Deploy.
 func (a *App) Start(ctx context.Context) error {
 	if err := a.openListeners(); err != nil {
+		return err
+	}
+	if err := a.spread(ctx); err != nil {
 		return err
 	}
 	if err := a.runOnStart(ctx); err != nil {

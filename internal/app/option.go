@@ -48,6 +48,8 @@ type Embedding struct {
 	Transport http.RoundTripper
 	// Tokens admit operators to whatever is mounted for them.
 	Tokens auth.Tokens
+	// Spreading says how branches reach other hosts.
+	Spreading Spreading
 	// OnStart are called by [App.Start], before stored instances go on. They may
 	// call [App.OnClose].
 	OnStart []func(context.Context, *App) error

@@ -16,6 +16,7 @@ type Config struct {
 	Flows     Flows              `yaml:"flows"`
 	Limits    Limits             `yaml:"limits"`
 	Retention Keep               `yaml:"retention"`
+	Hosts     Hosts              `yaml:"hosts"`
 	Load      LoadRun            `yaml:"load"`
 
 	// Flags are what the command line says. They win over every process's settings.

@@ -240,7 +240,7 @@ func fetch(n *node, from source) (string, error) {
 		return "", fmt.Errorf("the environment variable %s is not set, or is empty", n.text)
 	case fromFile:
 		name := beside(n.file, n.text)
-		content, err := readText(name)
+		content, err := ReadText(name)
 		text := strings.TrimRight(string(content), "\r\n")
 		if err == nil && text == "" {
 			err = fmt.Errorf("%s is empty", name)

@@ -17,7 +17,8 @@ func Defaults() *Config {
 			InboxSize: MaxInbox, OpenRequests: MaxOpenRequests, PendingMessages: MaxPending,
 			PartnerConcurrency: PartnerConcurrency, QueuedCalls: MaxQueuedCalls, CallerWait: CallerTimeout,
 		},
-		Load: LoadRun{GracefulStop: GracefulStop, MaxActive: MaxActive},
+		Load:  LoadRun{GracefulStop: GracefulStop, MaxActive: MaxActive},
+		Hosts: Hosts{Wait: HostsWait},
 		Retention: Keep{
 			Completed: Retention, Faulted: Retention, Terminated: Retention, Inbox: InboxTTL, Duplicates: DuplicateTTL,
 		},

@@ -23,7 +23,7 @@ const (
 // Load reads a configuration file, with the secrets that it names. If the file
 // can be read but is wrong, the error is an [Errors].
 func Load(file string) (*Config, error) {
-	text, err := readText(file)
+	text, err := ReadText(file)
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +48,9 @@ func Parse(file string, text []byte) (*Config, error) {
 	return c, nil
 }
 
-// readText returns a small file without its byte order mark, as UTF-8 if that
+// ReadText returns a small file without its byte order mark, as UTF-8 if that
 // says UTF-16.
-func readText(name string) ([]byte, error) {
+func ReadText(name string) ([]byte, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, err

@@ -61,8 +61,8 @@ func keyPair(cert, key Path) ([]tls.Certificate, error) {
 	case cert == "" || key == "":
 		return nil, errors.New("cert and key go together")
 	}
-	certPEM, errCert := readText(string(cert))
-	keyPEM, errKey := readText(string(key))
+	certPEM, errCert := ReadText(string(cert))
+	keyPEM, errKey := ReadText(string(key))
 	if err := errors.Join(errCert, errKey); err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func certPool(file Path) (*x509.CertPool, error) {
 	if file == "" {
 		return nil, nil
 	}
-	pem, err := readText(string(file))
+	pem, err := ReadText(string(file))
 	if err != nil {
 		return nil, err
 	}

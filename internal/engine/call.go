@@ -31,6 +31,8 @@ type call struct {
 	sent     time.Time
 	observed *observed // or nil
 	lane     *lane
+	// trip is nil unless this is a shipment, which has no other field set but stop.
+	trip Trip
 	// engine and deadline are set as its attempt begins.
 	engine   *Engine
 	deadline deadline
@@ -50,7 +52,7 @@ func (c *call) key() string { return c.name + ":" + strconv.FormatUint(c.ID, 10)
 // uri is the key as a binding is given it.
 func (c *call) uri() string {
 	var id [20]byte
-	return "urn:tutti:call:" + c.name + ":" + string(strconv.AppendUint(id[:0], c.ID, 10))
+	return callPrefix + c.name + ":" + string(strconv.AppendUint(id[:0], c.ID, 10))
 }
 
 // dispatch brings the calls under way into line with a committed state.
@@ -61,11 +63,14 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	for _, id := range effects.Withdrawn {
 		in.withdraw(id)
 	}
+	if e.hosts != nil || in.loaded || in.adopting {
+		e.dispatchTrips(in, answers, effects)
+	}
 	calls, doubtful := effects.Calls, map[uint64]bool(nil)
 	if in.loaded || in.adopting {
 		awaited := in.state.Calls()
-		for id := range in.calls {
-			if _, found := slices.BinarySearchFunc(awaited, id, func(c vm.Call, id uint64) int { return cmp.Compare(c.ID, id) }); !found {
+		for id, out := range in.calls {
+			if _, found := slices.BinarySearchFunc(awaited, id, func(c vm.Call, id uint64) int { return cmp.Compare(c.ID, id) }); !found && out.trip == nil {
 				in.withdraw(id)
 			}
 		}
@@ -107,12 +112,17 @@ func (e *Engine) launch(in *instance, c *call) {
 	}
 }
 
-// callOf returns the call that an input from finish is about.
+// callOf returns the call or shipment that an answer ends, or 0.
 func callOf(answer vm.Input) uint64 {
-	if p, ok := answer.(*vm.Park); ok {
-		return p.Call
+	switch a := answer.(type) {
+	case *vm.Answer:
+		return a.Call
+	case *vm.Park:
+		return a.Call
+	case *vm.Lost:
+		return a.Shipment
 	}
-	return answer.(*vm.Answer).Call
+	return 0
 }
 
 func (in *instance) withdraw(id uint64) {
@@ -128,7 +138,7 @@ func (in *instance) withdrawAll() {
 	}
 }
 
-func (e *Engine) callPartner(ctx context.Context, c *call) (m *value.Message, err error) {
+func (e *Engine) callBinding(ctx context.Context, c *call) (m *value.Message, err error) {
 	bindings := c.deployment.Bindings
 	if c.Port.Index >= len(bindings) || bindings[c.Port.Index] == nil {
 		return nil, fmt.Errorf("%w: the partner link has no binding", ErrNotSent)

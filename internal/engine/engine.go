@@ -35,6 +35,9 @@ type Engine struct {
 	deadlines deadlines
 	waiters   sync.Pool // of *waiter
 
+	hosts    Hosts // nil for none
+	volatile bool
+
 	dispatcher dispatcher
 	meter      Meter // nil for none
 	observer   atomic.Pointer[func(Attempt)]

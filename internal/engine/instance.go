@@ -36,6 +36,7 @@ type instance struct {
 	refusing   bool             // it has refused a message since it was last idle
 	doubt      *doubt
 	follower   Follower // or nil
+	guest      *Guest   // nil at home
 	onward     *call    // admitted in this turn, and not yet with a goroutine
 	// delay, unless zero, is how long to wait before trying again what failed.
 	delay time.Duration

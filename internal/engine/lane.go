@@ -20,11 +20,12 @@ type lanes struct {
 	lingering *lane
 }
 
-// A partner is an address or, for want of one, a port of a deployment.
+// A partner is an address or, for want of one, a port of a deployment. Each host
+// has lanes of its own.
 type partner struct {
-	address    string
-	deployment *deployment
-	port       int
+	address, host string
+	deployment    *deployment
+	port          int
 }
 
 type lane struct {
@@ -41,7 +42,7 @@ func (ls *lanes) admit(c *call) bool {
 		ls.simulation.queue(c)
 		return false
 	}
-	p := partner{address: c.deployment.Address(c.Call)}
+	p := partner{address: c.deployment.Address(c.Call), host: c.Host}
 	if p.address == "" {
 		p.deployment, p.port = c.deployment, c.Port.Index
 	}

@@ -32,8 +32,8 @@ func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
 	}
 	m.trace = c.trace
 	// What is in memory is lost along with whatever could make the call repeat,
-	// but for a retry.
-	if f.versions[0].backend.durable || c.recovery().mayRepeat() {
+	// but for a retry or a branch that moves.
+	if f.versions[0].backend.durable || c.Moved || c.recovery().mayRepeat() {
 		// The receipt must outlast any outage. It is not deleted with the answer,
 		// as another attempt at the call could be under way even then.
 		m.receipt = &store.Receipt{Key: c.key(), Expires: e.now().Add(config.Retention)}

@@ -60,7 +60,7 @@ func (n *node) announce(t *turn) {
 	switch {
 	case step.New.Stuck || step.New.Status.Ended() && !t.effects.Status.Ended(): // It ended without a step.
 		c.Notices = append(c.Notices, store.Notice{Data: notice{kind: stuckNotice, instance: t.in.id, text: t.in.name}.encode()})
-	case len(t.effects.Withdrawn) > 0:
+	case len(t.effects.Withdrawn)+len(t.effects.Orders) > 0:
 		c.Notices = append(c.Notices, store.Notice{Instance: t.in.id, Data: notice{kind: changedNotice, instance: t.in.id}.encode()})
 	}
 }

@@ -30,6 +30,8 @@ type Options struct {
 	Local func(address string, call vm.Call) []*vm.Route
 	// Name is the engine's id in events.
 	Name string
+	// Host is the name of the host that it works on, or "" for a coordinator.
+	Host string
 	// Listeners are fed from Start until Close.
 	Listeners []Listener
 	// Logger defaults to [slog.Default].
@@ -99,6 +101,8 @@ type Process struct {
 	// must not block.
 	Stateful     []bool
 	CloseSession func(hold string)
+	// AtHome is nil, or says by Port.Index whose calls no other host may make.
+	AtHome []bool
 }
 
 // Binding carries calls to a partner.

@@ -45,7 +45,9 @@ var errInert = errors.New("inert")
 func (t *turn) take() {
 	t.taken = append(t.room.taken[:0], make([]int, len(t.jobs))...)
 	err := t.advance()
-	if p, ok := errors.AsType[*panicError](err); ok {
+	if g := t.in.guest; g != nil {
+		g.fail(err)
+	} else if p, ok := errors.AsType[*panicError](err); ok {
 		err = t.park(p)
 	}
 	in := t.in
@@ -184,6 +186,7 @@ func (t *turn) apply() (err error) {
 		Stateful: d.Stateful,
 		MaxWidth: o.MaxWidth, MaxValueSize: o.MaxValueSize, MaxValueDepth: o.MaxValueDepth, MaxWork: o.MaxWork,
 	}
+	t.place(env, in)
 	if in.row.Stuck {
 		env.Budget = 0 // so that an operator can end it without running what panicked
 	}
@@ -277,6 +280,10 @@ func (t *turn) write(now time.Time, status vm.Status) *store.Instance {
 }
 
 func (t *turn) commit() error {
+	if g := t.in.guest; g != nil {
+		g.commit(t)
+		return nil
+	}
 	n := t.in.backend.node
 	if n != nil {
 		n.announce(t)

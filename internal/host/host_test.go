@@ -34,12 +34,12 @@ func echo(ctx context.Context, s *host.Stream) error {
 // start returns a pool, and a function that starts a worker and returns its stop.
 func start(t *testing.T) (*host.Pool, func(name string) func()) {
 	memory := transport.NewMemory()
-	pool := host.NewPool(memory, slog.New(slog.DiscardHandler))
+	pool := host.NewPool(memory, nil, slog.New(slog.DiscardHandler))
 	t.Cleanup(pool.Close)
 	return pool, func(name string) func() {
 		ctx, stop := context.WithCancel(t.Context())
 		go func() {
-			if err := host.Serve(ctx, memory, name, map[string]host.Job{"echo": echo}); err != nil {
+			if err := host.Serve(ctx, memory, name, func() map[string]host.Job { return map[string]host.Job{"echo": echo} }); err != nil {
 				t.Error(err)
 			}
 		}()

@@ -14,6 +14,7 @@ import (
 // Pool is the workers that have joined a coordinator. It is safe for concurrent use.
 type Pool struct {
 	transport transport.Coordinator
+	jobs      map[string]Job
 	log       *slog.Logger
 	stop      context.CancelCauseFunc
 	work      sync.WaitGroup
@@ -29,10 +30,11 @@ type Member struct {
 	mux  *mux
 }
 
-// NewPool admits workers until it is closed. It does not close the transport.
-func NewPool(t transport.Coordinator, log *slog.Logger) *Pool {
+// NewPool admits workers, and runs the jobs that they open, until it is closed. It
+// does not close the transport.
+func NewPool(t transport.Coordinator, jobs map[string]Job, log *slog.Logger) *Pool {
 	ctx, stop := context.WithCancelCause(context.Background())
-	p := &Pool{transport: t, log: log, stop: stop, changed: make(chan struct{})}
+	p := &Pool{transport: t, jobs: jobs, log: log, stop: stop, changed: make(chan struct{})}
 	p.work.Go(func() { p.admit(ctx) })
 	return p
 }
@@ -52,18 +54,18 @@ func (p *Pool) admit(ctx context.Context) {
 			}
 			return
 		}
-		m := &Member{Name: name, mux: newMux(ctx, conn)}
+		m := &Member{Name: name, mux: newMux(ctx, conn, coordinatorEnd)}
 		if old := p.Member(name); old != nil {
 			old.mux.lose(fmt.Errorf("%w: the host has joined again", transport.ErrLost))
 		}
-		p.update(m)
 		p.log.Info("a host joined", "host", name)
+		p.update(m)
 		p.work.Go(func() {
-			m.mux.run(func(_ string, s *Stream) { s.Close() })
-			p.update()
-			if ctx.Err() == nil {
-				p.log.Warn("a host was lost", "host", name, "error", context.Cause(m.mux.ctx))
-			}
+			m.mux.run(p.jobs, func() {
+				if p.update(); ctx.Err() == nil {
+					p.log.Warn("a host was lost", "host", name, "error", context.Cause(m.mux.ctx))
+				}
+			})
 		})
 	}
 }
@@ -113,17 +115,8 @@ func (p *Pool) Await(ctx context.Context, names ...string) error {
 	}
 }
 
-// Offer lets jobs fetch an artifact by its SHA-256.
-func (p *Pool) Offer(ctx context.Context, artifact []byte) error {
-	return p.transport.Offer(ctx, artifact)
-}
-
 // Open starts a job of the given kind. The stream must be closed.
-func (m *Member) Open(kind string) *Stream {
-	s := m.mux.add(0)
-	m.mux.post(openFrame, s.id, []byte(kind))
-	return s
-}
+func (m *Member) Open(kind string) *Stream { return m.mux.open(kind) }
 
 // Lost reports whether the incarnation is over.
 func (m *Member) Lost() bool { return m.mux.ctx.Err() != nil }

@@ -32,20 +32,35 @@ type mux struct {
 	flush   chan struct{}
 }
 
-func newMux(ctx context.Context, conn transport.Conn) *mux {
-	m := &mux{conn: conn, streams: map[uint64]*Stream{}, flush: make(chan struct{}, 1)}
+// The streams that a worker opens have odd numbers, and the coordinator's even ones.
+const (
+	coordinatorEnd = iota
+	workerEnd
+)
+
+func newMux(ctx context.Context, conn transport.Conn, end uint64) *mux {
+	m := &mux{conn: conn, last: end, streams: map[uint64]*Stream{}, flush: make(chan struct{}, 1)}
 	m.ctx, m.lose = context.WithCancelCause(ctx)
 	return m
 }
 
-// run carries frames until the connection is lost. It calls opened, which must
-// not wait, for each stream that the other end opens.
-func (m *mux) run(opened func(kind string, s *Stream)) {
+// run carries frames until the connection is lost, and runs the jobs that the other
+// end opens. It calls lost, and then waits for those to end.
+func (m *mux) run(jobs map[string]Job, lost func()) {
 	context.AfterFunc(m.ctx, func() { _ = m.conn.Close() })
-	var writer sync.WaitGroup
-	defer writer.Wait()
-	writer.Go(func() { m.lose(m.write()) })
-	m.lose(m.read(opened))
+	var running sync.WaitGroup
+	running.Go(func() { m.lose(m.write()) })
+	m.lose(m.read(func(kind string, s *Stream) {
+		running.Go(func() { run(jobs[kind], kind, s) })
+	}))
+	lost()
+	running.Wait()
+}
+
+func (m *mux) open(kind string) *Stream {
+	s := m.add(0)
+	m.post(openFrame, s.id, []byte(kind))
+	return s
 }
 
 // write sends whatever has gathered while the last message was being sent.
@@ -99,6 +114,9 @@ func (m *mux) read(opened func(string, *Stream)) error {
 }
 
 func (m *mux) post(frame, id uint64, body []byte) {
+	if m.ctx.Err() != nil {
+		return
+	}
 	m.mu.Lock()
 	m.unsent.Uint(frame)
 	m.unsent.Uint(id)
@@ -119,7 +137,7 @@ func (m *mux) add(id uint64) *Stream {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if id == 0 {
-		m.last++
+		m.last += 2
 		id = m.last
 	}
 	s := &Stream{mux: m, id: id, arrived: make(chan struct{}, 1)}
@@ -140,6 +158,9 @@ type Stream struct {
 	queue   [][]byte
 	arrived chan struct{}
 }
+
+// Open starts a job at the other end of the stream's connection. It must be closed.
+func (s *Stream) Open(kind string) *Stream { return s.mux.open(kind) }
 
 // Send queues a copy of a message. If the stream has ended it does nothing, and
 // Receive says why. It is safe for concurrent use.

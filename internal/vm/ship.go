@@ -87,11 +87,20 @@ func (x *Execution) Lent(slot *Slot) bool {
 	return false
 }
 
-// Shipments returns the IDs of the shipments that are out, in order. Whoever
+// Shipments returns the present order of each shipment that is out, by ID. Whoever
 // loads a state and has not sent them must report them [Lost].
-func (s *State) Shipments() []uint64 {
-	ids := slices.Sorted(maps.Keys(s.trips))
-	return slices.DeleteFunc(ids, func(id uint64) bool { return !s.trips[id].trip.out() })
+func (s *State) Shipments() []Order {
+	var orders []Order
+	for _, id := range slices.Sorted(maps.Keys(s.trips)) {
+		if w := s.trips[id]; w.trip.out() {
+			orders = append(orders, s.orderFor(w))
+		}
+	}
+	return orders
+}
+
+func (s *State) orderFor(w *wait) Order {
+	return Order{ID: w.serial, Terminate: w.x.is(doomed), Suspend: s.status == Suspended}
 }
 
 func (t *trip) out() bool { return t.departed && t.end == unended }
@@ -143,8 +152,8 @@ func (s *State) order(w *wait) {
 }
 
 func (s *State) orderAll() {
-	for _, id := range s.Shipments() {
-		s.order(s.trips[id])
+	for _, o := range s.Shipments() {
+		s.order(s.trips[o.ID])
 	}
 }
 
@@ -173,7 +182,7 @@ func (s *State) flushTrips(e *Effects) {
 		if s.trips[w.serial] != w {
 			continue
 		}
-		t, order := w.trip, Order{ID: w.serial, Terminate: w.x.is(doomed), Suspend: s.status == Suspended}
+		t, order := w.trip, s.orderFor(w)
 		if t.unsent != nil {
 			e.Shipments = append(e.Shipments, Shipment{order, w.x.Host(), t.unsent})
 		} else {

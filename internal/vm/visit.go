@@ -101,6 +101,7 @@ func (s *State) pack(x *Execution, t *trip) []byte {
 // double returns a state in which x is ready to start, among ghosts.
 func (s *State) double(x *Execution, around []*Execution, serial uint64) *State {
 	d := New(s.program)
+	d.trace, d.latestTrace = s.trace, s.latestTrace
 	var doubles []*Execution
 	var y *Execution
 	for _, x := range append(slices.Clip(around), x) {

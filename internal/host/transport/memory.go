@@ -33,7 +33,7 @@ func (m *Memory) Accept(ctx context.Context) (string, Conn, error) {
 
 // Offer implements [Coordinator].
 func (m *Memory) Offer(_ context.Context, artifact []byte) error {
-	m.artifacts.Store(sha256.Sum256(artifact), artifact)
+	m.artifacts.Store(Digest(sha256.Sum256(artifact)), artifact)
 	return nil
 }
 
@@ -53,7 +53,7 @@ func (m *Memory) Join(ctx context.Context, host string) (Conn, error) {
 func (m *Memory) Fetch(_ context.Context, d Digest) ([]byte, error) {
 	artifact, ok := m.artifacts.Load(d)
 	if !ok {
-		return nil, fmt.Errorf("artifact %x was not offered", d)
+		return nil, fmt.Errorf("artifact %s was not offered", d)
 	}
 	return artifact.([]byte), nil
 }

@@ -10,8 +10,9 @@ package transport
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
+
+	"github.com/tutti/tutti/internal/host/artifact"
 )
 
 // Errors of every transport. They may be wrapped.
@@ -23,7 +24,7 @@ var (
 )
 
 // Digest names an artifact: it is the SHA-256 of its content.
-type Digest = [sha256.Size]byte
+type Digest = artifact.Digest
 
 // Conn joins the coordinator and one incarnation of a worker. One goroutine may
 // send while another receives, and any may close.
