@@ -208,6 +208,7 @@ func (c *compiler) transition(st *state, s source) {
 	c.spelling(s, "id", "targetState", "ignoreEntryActions", "implClass")
 	t := &transition{source: s, event: c.required(s, "id")}
 	actions := &sequence{Site: inRole(c.site(s, "transition", t.event), roleTransition), state: st}
+	t.number = actions.Number
 	if id := s.attr("targetState"); id != "" {
 		t.target = c.target(st, s, "targetState", id)
 	}

@@ -68,6 +68,7 @@ func newFlow(id string) *Flow {
 	served := &vm.Port{Link: "flow", Served: true}
 	f.effects = &vm.Port{Index: 1, Link: "actions", Type: effectsPortType()}
 	f.Program = &vm.Program{Name: tree.Name{Local: id}, Ports: []*vm.Port{served, f.effects}, NoReply: faultName("noReply")}
+	f.Program.Language = language{}
 	return f
 }
 

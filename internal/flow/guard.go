@@ -49,23 +49,28 @@ func modifierNames() []string {
 	}
 }
 
-// decide asks guards in order, until one says something other than continue.
-func decide(x *vm.Execution, guards []guard) (modifier, error) {
-	for i := range guards {
-		g := &guards[i]
+// decide asks the guards of an action in order, until one says something other
+// than continue or the debugger halts.
+func decide(x *vm.Execution, a *action) (_ modifier, halted bool, _ error) {
+	for i := int(x.Words[wordGuard]); i < len(a.guards); i++ {
+		if x.Halt(vm.AtGuard, a.Number, i) {
+			x.Words[wordGuard] = int64(i)
+			return modifier{}, true, nil
+		}
+		g := &a.guards[i]
 		holds, err := g.test(x)
 		if err != nil {
-			return modifier{}, g.source.blame(err)
+			return modifier{}, false, g.source.blame(err)
 		}
 		verdict := g.onFalse
 		if holds {
 			verdict = g.onTrue
 		}
 		if verdict.effect != proceed {
-			return verdict, nil
+			return verdict, false, nil
 		}
 	}
-	return modifier{}, nil
+	return modifier{}, false, nil
 }
 
 func (c *compiler) guard(q *sequence, s source) guard {

@@ -95,7 +95,9 @@ func (m *machine) advance(x *vm.Execution) vm.Next {
 		var actions *sequence
 		switch st := m.current(x); x.Phase {
 		case entering:
-			st = m.states[x.Words[wordTarget]]
+			if st = m.states[x.Words[wordTarget]]; x.Halt(vm.AtActivity, st.pause.Number, 0) {
+				return x.Wait()
+			}
 			if actions = m.enter(x, st); actions == nil && st.start != nil {
 				return x.Yield() // no action counts this turn of a cycle against the budget
 			}

@@ -15,8 +15,13 @@ type sequence struct {
 	actions []*action
 }
 
-// wordRedirect holds, if a guard has changed the target, 1 + the index of the new one.
-const wordRedirect = 0
+// The words of a sequence.
+const (
+	// wordRedirect holds, if a guard has changed the target, 1 + the index of the new one.
+	wordRedirect = iota
+	// wordGuard holds the index of the guard before which the debugger has stopped.
+	wordGuard
+)
 
 // Enter implements [vm.Node].
 func (q *sequence) Enter(x *vm.Execution) vm.Next { return q.next(x) }
@@ -24,12 +29,17 @@ func (q *sequence) Enter(x *vm.Execution) vm.Next { return q.next(x) }
 // ChildDone implements [vm.Parent].
 func (q *sequence) ChildDone(x, _ *vm.Execution) vm.Next { return q.next(x) }
 
+// Wake implements [vm.Waker].
+func (q *sequence) Wake(x *vm.Execution) vm.Next { return q.next(x) }
+
 func (q *sequence) next(x *vm.Execution) vm.Next {
 	for x.Phase < len(q.actions) && x.Words[wordRedirect] == 0 {
 		a := q.actions[x.Phase]
-		x.Phase++
-		verdict, err := decide(x, a.guards)
-		if err != nil {
+		verdict, halted, err := decide(x, a)
+		if halted {
+			return x.Wait()
+		}
+		if x.Phase, x.Words[wordGuard] = x.Phase+1, 0; err != nil {
 			// The action fails in its guard's stead, so that events show it.
 			x.Spawn(a).SetFault(faultOf(err))
 			return x.Wait()

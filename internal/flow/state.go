@@ -32,6 +32,7 @@ type state struct {
 
 type transition struct {
 	source    source
+	number    int
 	event     string
 	actions   *sequence
 	target    *state // nil if the transition is internal

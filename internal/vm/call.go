@@ -58,7 +58,9 @@ func (x *Execution) Call(c Call) {
 	w := x.await(&both.wait)
 	w.call.ID, w.call.Host, w.call.Activity = w.serial, x.host, x.site.Number
 	w.call.Run, w.call.Trace = x.reported().serial, x.state.latestTrace
-	x.state.send(w.call)
+	if s := x.state; s.debug == nil || !s.holdsCall(w) {
+		s.send(w.call)
+	}
 }
 
 func (s *State) send(c *pendingCall) {
@@ -139,13 +141,19 @@ func (s *State) answer(w *wait) {
 	s.proceed(w.x, w.x.site.node.(Caller).Answered(w.x, w.call.answer))
 }
 
-// answerHeld hands over the answers that came during a suspension.
+// answerHeld hands over the answers that came during a suspension, until the
+// debugger begins another.
 func (s *State) answerHeld() {
-	s.held = 0
 	for _, w := range s.callsInOrder() {
-		if w.call.answer != nil && s.calls[w.serial] == w {
+		if s.status == Running && w.call.answer != nil && s.calls[w.serial] == w {
 			s.answer(w)
 			s.run()
+		}
+	}
+	s.held = 0
+	for _, w := range s.calls {
+		if w.call.answer != nil {
+			s.held++
 		}
 	}
 }

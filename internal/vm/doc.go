@@ -15,6 +15,7 @@
 //	listen.go     incoming messages, their keys and their open requests
 //	place.go      the host that an execution is on
 //	ship.go       executions that run wholly on their hosts
+//	debug.go      points at which a debugger can stop
 //
 // [State.Step] takes inputs, runs until every execution waits or the budget is
 // spent, and returns [Effects]. The caller commits those with [State.Save], and

@@ -162,7 +162,7 @@ func (s *State) enqueue(x *Execution) {
 }
 
 // run works until nothing is ready or the budget is spent. Terminations go
-// first and are never put off, so none is pending between steps.
+// first, and only a debugger puts them off, so none is pending between steps.
 func (s *State) run() {
 	for s.status == Running {
 		x := s.urgent.first()
@@ -189,6 +189,9 @@ func (s *State) run() {
 }
 
 func (s *State) enter(x *Execution) Next {
+	if s.debug != nil && s.haltsToEnter(x) {
+		return Next{}
+	}
 	s.budget--
 	x.flags |= started
 	if s.reports(x) {
@@ -219,7 +222,9 @@ func (s *State) proceed(x *Execution, next Next) {
 			}
 			x, next = parent, s.complete(x, next.holder)
 		case opThrow:
-			s.throw(x, next.fault)
+			if s.debug == nil || !s.haltsToThrow(x, next.fault) {
+				s.throw(x, next.fault)
+			}
 			return
 		case opExit:
 			s.finish(Terminated, next.fault)

@@ -100,11 +100,16 @@ type Start struct {
 	Request string
 	// Trace becomes [State.Trace].
 	Trace trace.Context
+	// Debug is nil unless the instance is debugged from its start.
+	Debug *Debug
 }
 
 func (in *Start) apply(s *State) bool {
 	if in.Message != nil {
 		s.start = in
+	}
+	if in.Debug != nil {
+		in.Debug.apply(s)
 	}
 	s.trace = in.Trace
 	s.reportInstance(instanceStarted)

@@ -95,7 +95,7 @@ func (l *loader) header() {
 	if v := l.Uint(); v != stateFormat {
 		l.failf("it has format %d; this release reads %d", v, stateFormat)
 	}
-	s.status = Status(l.below(int(Terminated)+1, "status"))
+	l.status()
 	s.serial, s.log.seq = l.Uint(), l.Uint()
 	s.trace, s.latestTrace = trace.Context(l.String()), trace.Context(l.String())
 	s.fault = value.DecodeFault(&l.Decoder)

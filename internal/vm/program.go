@@ -17,6 +17,8 @@ type Program struct {
 	// NoReply names the fault for a caller whose request can no longer be
 	// answered, when no other fault is to blame.
 	NoReply tree.Name
+	// Language serves the debugger.
+	Language Language
 	// Properties are those by whose values an instance can be found.
 	Properties []*wsdl.Property
 

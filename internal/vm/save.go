@@ -73,7 +73,7 @@ type writer struct{ tree.Encoder }
 
 func (w *writer) header(s *State) {
 	w.Uint(stateFormat)
-	w.Uint(uint64(s.status))
+	w.status(s)
 	w.Uint(s.serial)
 	w.Uint(s.log.seq)
 	w.String(string(s.trace))

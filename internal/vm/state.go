@@ -55,7 +55,8 @@ type State struct {
 	keys      map[string]*keyEntry
 	loose     list[wait]
 	trips     map[uint64]*wait
-	visit     *visit // nil at home
+	visit     *visit    // nil at home
+	debug     *debugger // nil unless it is debugged
 
 	// What the store holds, and where the state differs from it.
 	dirty []*page

@@ -81,6 +81,9 @@ type Effects struct {
 func (s *State) Step(env *Env, inputs ...Input) Effects {
 	s.env = env
 	s.log.begin(env.Now)
+	if s.debug != nil {
+		s.stayHome()
+	}
 
 	// Work left over from the last step must not keep alarms from going off.
 	// With no budget, what they start joins the queue behind that work.
@@ -163,6 +166,9 @@ func (Suspend) apply(s *State) bool { return s.shift(Running, Suspended, instanc
 type Resume struct{}
 
 func (Resume) apply(s *State) bool {
+	if s.debug != nil {
+		return Proceed{}.apply(s)
+	}
 	if !s.shift(Suspended, Running, instanceResumed) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tutti/tutti/event"
@@ -54,10 +55,17 @@ func (j *Join) LinkSet(x *vm.Execution, _ *vm.Slot, status bool) bool {
 	return countDown(x) || j.owed(x) || j.needsAlarm(x)
 }
 
+// WouldWait implements [vm.Hesitant].
+func (j *Join) WouldWait(x *vm.Execution) bool {
+	fired := slices.ContainsFunc(j.Targets, func(link *vm.Slot) bool { return x.Get(link).Bool() })
+	return j.Linked.WouldWait(x) && (!j.eager() || !fired)
+}
+
+func (j *Join) eager() bool { return j.Rule == syntax.FirstJoin || j.Rule == syntax.UnsynchronizedJoin }
+
 // owed reports whether a true link calls for a run at once.
 func (j *Join) owed(x *vm.Execution) bool {
-	eager := j.Rule == syntax.FirstJoin || j.Rule == syntax.UnsynchronizedJoin
-	return eager && x.Words[trueLinks] > x.Words[runsBegun]
+	return j.eager() && x.Words[trueLinks] > x.Words[runsBegun]
 }
 
 // arrived reports whether the join has all the links that it waits for.

@@ -37,6 +37,11 @@ type Source struct {
 // Enter implements [vm.Node].
 func (l *Linked) Enter(x *vm.Execution) vm.Next { return await(x, l.Targets, l) }
 
+// WouldWait implements [vm.Hesitant].
+func (l *Linked) WouldWait(x *vm.Execution) bool {
+	return slices.ContainsFunc(l.Targets, func(link *vm.Slot) bool { return !x.Get(link).IsSet() })
+}
+
 // LinkSet implements [vm.Joiner].
 func (*Linked) LinkSet(x *vm.Execution, _ *vm.Slot, _ bool) bool { return countDown(x) }
 
@@ -65,6 +70,9 @@ func (l *Linked) satisfied(x *vm.Execution) (bool, error) {
 }
 
 func (l *Linked) unsatisfied(x *vm.Execution) vm.Next {
+	if x.Halt(vm.AtJoin, l.Number, 0) {
+		return x.Wait()
+	}
 	x.Note(event.JoinUnsatisfied, "")
 	if !l.Suppress && !l.has(syntax.OnUnsatisfied) {
 		return x.Throw(fault.JoinFailure.Errorf("the join condition of %s is false", l.Source.Path()))

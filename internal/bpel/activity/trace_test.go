@@ -81,7 +81,8 @@ func testArchive(t *testing.T, path string) {
 }
 
 // trace runs a source, and checks that saving and loading changes nothing, and
-// that cutting steps short changes no more than the order.
+// that cutting steps short changes no more than the order, and that stepping
+// through it in the debugger does not change even that.
 func trace(t *testing.T, source string, files map[string][]byte) string {
 	var script [][]string
 	for strings.HasPrefix(source, ">") {
@@ -90,12 +91,13 @@ func trace(t *testing.T, source string, files map[string][]byte) string {
 		script = append(script, strings.SplitN(command, " ", 3)[1:])
 	}
 	program := bpeltest.Load(t, bpeltest.Files("\n"+source, files), "test.bpel")
+	stepping := false
 	run := func(budget int, reload bool) *vmtest.Instance {
 		env := vm.Env{Budget: budget, Level: event.LevelVariables, MaxWidth: 100, MaxValueSize: 4000, MaxValueDepth: 8, MaxWork: 2000}
 		for _, port := range program.Ports {
 			env.Addresses = append(env.Addresses, map[string]string{"client": "http://localhost/me", "partner": "http://localhost/you"}[port.Link])
 		}
-		in := vmtest.New(t, program, vmtest.Options{Env: env, Reload: reload, Partner: bpeltest.Partner})
+		in := vmtest.New(t, program, vmtest.Options{Env: env, Reload: reload, Stepping: stepping, Partner: bpeltest.Partner})
 		play(t, in, script)
 		return in
 	}
@@ -104,6 +106,8 @@ func trace(t *testing.T, source string, files map[string][]byte) string {
 	same(t, "loaded before each activity", cut.Trace(), run(1, true).Trace())
 	if !slices.ContainsFunc(script, func(c []string) bool { return c[0] == "racy" }) {
 		same(t, "with a budget of 1", unordered(whole), unordered(cut))
+		stepping = true
+		same(t, "under the debugger", course(whole), course(run(0, true)))
 	}
 	return whole.Trace()
 }

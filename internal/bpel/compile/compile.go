@@ -74,6 +74,7 @@ func Process(p *syntax.Process, loader tree.Loader) (*vm.Program, error) {
 	c.finishRoutes()
 	c.finishLocks()
 	c.finishPlans()
+	c.program.Language = &language{p, c.variables}
 	return c.program, nil
 }
 

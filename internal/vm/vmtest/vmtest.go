@@ -31,6 +31,8 @@ type Options struct {
 	Env vm.Env
 	// Reload has the instance loaded from the store before every step.
 	Reload bool
+	// Stepping has a debugger stop the instance at every point, and go on from there.
+	Stepping bool
 	// Partner returns what comes of a call, and how much later. If it is nil or
 	// returns nil, nothing does.
 	Partner func(vm.Call) (vm.Input, time.Duration)
@@ -147,6 +149,10 @@ func (in *Instance) Restart(d time.Duration) {
 func (in *Instance) next(end time.Time) bool {
 	in.tb.Helper()
 	now := in.env.Now
+	if in.options.Stepping && in.state.Probe(0).Stop != nil {
+		in.Step(vm.Proceed{Pace: vm.StepIn})
+		return true
+	}
 	if !in.wake.IsZero() && !in.wake.After(now) {
 		in.Step()
 		return true
@@ -187,6 +193,11 @@ func (in *Instance) Step(inputs ...vm.Input) vm.Effects {
 	in.tb.Helper()
 	if in.options.Reload && in.Store.Root != nil {
 		in.load()
+	}
+	if len(inputs) > 0 && in.options.Stepping {
+		if start, ok := inputs[0].(*vm.Start); ok {
+			start.Debug = &vm.Debug{Step: true}
+		}
 	}
 	effects := in.state.Step(&in.env, inputs...)
 	if err := in.Store.Commit(in.state.Save()); err != nil {
