@@ -58,6 +58,7 @@ func newRoot() *cobra.Command {
 		newServe(),
 		newRun(),
 		newCheck(),
+		newGraph(),
 		newProcesses(),
 		newInstances(),
 		newUndelivered(),
