@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tutti/tutti"
 	"github.com/tutti/tutti/internal/app"
 	"github.com/tutti/tutti/internal/bpel/activity"
@@ -111,12 +113,14 @@ func BenchmarkMillionInstances(b *testing.B) {
 	for _, kind := range []string{"sqlite", "postgres"} {
 		b.Run(kind, func(b *testing.B) {
 			var s store.Store
+			var address string
 			stored := tutti.Option(app.NewOption(func(o *app.Options) error {
 				o.OpenStore = func(ctx context.Context) (_ store.Store, err error) {
 					if kind == "sqlite" {
 						s, err = sqlite.Open(ctx, b.TempDir())
 					} else {
-						s, err = pgstore.Open(ctx, pgtest.URL(b))
+						address = pgtest.URL(b)
+						s, err = pgstore.Open(ctx, address)
 					}
 					return s, err
 				}
@@ -124,11 +128,15 @@ func BenchmarkMillionInstances(b *testing.B) {
 			}))
 			r := &rig{TB: b, handler: open(b, "", stored, tutti.WithProcesses(os.DirFS("testdata/job"))).Handler()}
 			first, end := fill(r, s)
+			if address != "" {
+				analyse(b, address)
+			}
 			ago := func(d time.Duration) string { return end.Add(-d).UTC().Format(time.RFC3339) }
 			for _, c := range [][2]string{
 				{"all", ""}, {"process", "process=Job"}, {"rare-process", "process=chore"},
 				{"running", "status=running"}, {"faulted", "status=faulted&process=Job"}, {"completed", "status=completed"},
 				{"failed", "failed=true"}, {"since-an-hour", "since=" + ago(time.Hour)}, {"since-a-week", "since=" + ago(7*24*time.Hour)},
+				{"running-for-a-day", "status=running&since=" + ago(24*time.Hour)}, {"rare-for-a-week", "process=chore&since=" + ago(7*24*time.Hour)},
 				{"deep-page", fmt.Sprintf("cursor=%d-0", first+1000)}, {"property", "property=number:500001"},
 			} {
 				b.Run(c[0], func(b *testing.B) {
@@ -141,14 +149,20 @@ func BenchmarkMillionInstances(b *testing.B) {
 	}
 }
 
+// analyse does what autovacuum would have, had the table filled over days.
+func analyse(b *testing.B, address string) {
+	conn, err := pgx.Connect(b.Context(), address)
+	check(b, err)
+	defer conn.Close(b.Context())
+	_, err = conn.Exec(b.Context(), "VACUUM ANALYZE")
+	check(b, err)
+}
+
 // fill stores a million instances, a second apart, with no state. A tenth are
 // running, and one in a thousand is faulted, or parked, or of the flow.
 func fill(r *rig, s store.Store) (first store.ID, end time.Time) {
 	const instances, batch = 1_000_000, 2_000
-	for _, l := range languages {
-		l.start(r, -1)
-	}
-	versions, err := s.Counts(r.Context())
+	versions, err := s.Versions(r.Context())
 	check(r, err)
 	if versions[0].Name == "chore" {
 		versions[0], versions[1] = versions[1], versions[0]
@@ -170,7 +184,7 @@ func fill(r *rig, s store.Store) (first store.ID, end time.Time) {
 		case n%1000 == 3:
 			v = versions[1]
 		}
-		in.Process, in.Deployment = v.Process, v.Deployment
+		in.Process, in.Deployment = v.Process, v.ID
 		key := activity.PropertyKey(tree.Name{Space: "urn:job", Local: "number"}, strconv.Itoa(n))
 		changes = append(changes, &store.Change{Step: &store.Step{New: in, Keys: []vm.KeyState{{Key: key, Indexed: true}}}})
 		if len(changes) == batch {

@@ -102,6 +102,11 @@ func (s *Store) Find(ctx context.Context, k store.Key, after store.ID, limit int
 		k.Process, keyBytes(k.Text), after, limit)
 }
 
+// recentFloor stops a search by falling id at the lowest that started in time, if
+// few did. If many did, the search soon fills its page anyway.
+const recentFloor = `AND i.id >= (SELECT CASE WHEN count(*) < 10000 THEN min(id) ELSE 0 END
+	FROM (SELECT id FROM tutti.instances WHERE started >= $6 ORDER BY started LIMIT 10000) recent) `
+
 // filtered returns the end of a query for the instances that pass f, and its
 // parameters. It is planned for their values, so clauses that are off drop out.
 func filtered(f store.Filter, before store.ID, limit int) (string, args) {
@@ -127,12 +132,18 @@ func filtered(f store.Filter, before store.ID, limit int) (string, args) {
 // List implements [store.Listings].
 func (s *Store) List(ctx context.Context, f store.Filter, before store.ID, limit int) ([]store.Instance, error) {
 	from, a := filtered(f, before, limit)
+	if !f.Since.IsZero() && f.Key == "" {
+		from += recentFloor
+	}
 	return all(ctx, s, instanceFields, `SELECT `+instanceColumns+from+`ORDER BY i.id DESC LIMIT $2`, a...)
 }
 
 // Total implements [store.Listings].
 func (s *Store) Total(ctx context.Context, f store.Filter, limit int) (total int, err error) {
 	from, a := filtered(f, 0, limit)
+	if !f.Since.IsZero() { // A scan of the table would read all the older ones first.
+		from += `ORDER BY started `
+	}
 	err = s.one(ctx, `SELECT count(*) FROM (SELECT`+from+`LIMIT $2) found`, a, &total)
 	return total, err
 }

@@ -60,7 +60,7 @@ CREATE TABLE tutti.instances (
     root       bytea
 );
 CREATE INDEX instances_by_process ON tutti.instances (process, id);
-CREATE INDEX instances_by_start ON tutti.instances USING brin (started) WITH (autosummarize = on);
+CREATE INDEX instances_by_start ON tutti.instances (started, id);
 CREATE INDEX instances_by_status ON tutti.instances (status, id) WHERE status <> 2;
 CREATE INDEX instances_by_wake ON tutti.instances (wake) WHERE wake IS NOT NULL;
 CREATE INDEX instances_calling ON tutti.instances (id) WHERE calling;
