@@ -4,6 +4,7 @@ import (
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/workbench"
 	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
 // shipped is a loader that also has tutti's own WSDL, each at a location that is
@@ -32,4 +33,15 @@ func (s shipped) Load(from *tree.Document, location string) (*tree.Document, err
 		return s.files.Load(nil, location)
 	}
 	return s.Loader.Load(from, location)
+}
+
+// Shipped returns the WSDL of tutti's own that has a namespace.
+func Shipped(namespace string) *wsdl.Definitions {
+	files := withShipped(nil)
+	doc, err := files.Load(nil, namespace)
+	if err != nil {
+		panic(err) // The WSDL is ours.
+	}
+	defs, _ := wsdl.Load([]*tree.Document{doc}, files)
+	return defs
 }

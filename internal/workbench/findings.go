@@ -70,8 +70,8 @@ func (f *findings) judge(reason string, pass bool) {
 // Labelled holds entries under labels that come from outside, in bounded memory.
 type Labelled[T any] map[string]*T
 
-// others stands for every label past the limit.
-const others = "(others)"
+// Others stands for every label past the limit.
+const Others = "(others)"
 
 const maxLabelLength = 300
 
@@ -84,7 +84,7 @@ func (l *Labelled[T]) Entry(label string) (string, *T) {
 		*l = Labelled[T]{}
 	}
 	if (*l)[label] == nil && len(*l) >= config.MaxLabels {
-		label = others
+		label = Others
 	}
 	if (*l)[label] == nil {
 		(*l)[label] = new(T)

@@ -1,0 +1,130 @@
+package load
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// rampInterval is how often the number of users is brought into line with the plan.
+const rampInterval = 5 * time.Millisecond
+
+// A crowd is the users of a closed model on one host.
+type crowd struct {
+	*generator
+	// wanted is how many users, from the first, may start instances now.
+	wanted atomic.Int64
+	// ready has those who would start an instance now. It has room for all.
+	ready chan *user
+	// left counts those who will never start another; gone is rung when it is all.
+	left atomic.Int64
+	gone chan struct{}
+}
+
+// A user runs one instance after another, and holds no goroutine between or during them.
+type user struct {
+	crowd      *crowd
+	index      int64
+	iterations int64
+	// present is set from when the user is called until it steps back, as the plan
+	// wants fewer. One who has left for good stays present.
+	present atomic.Bool
+	pause   *time.Timer
+}
+
+// keepUsers has users start instances until the plan is over or all have left.
+func (g *generator) keepUsers(ctx context.Context) {
+	c := &crowd{generator: g, ready: make(chan *user, g.share.Count), gone: make(chan struct{}, 1)}
+	ctx, cancel := context.WithTimeout(ctx, g.plan.Duration())
+	var starters sync.WaitGroup
+	defer starters.Wait()
+	defer cancel()
+	// More than there are cores, since one may be waiting for a row from another host.
+	for range 8 * runtime.GOMAXPROCS(0) {
+		starters.Go(func() { c.start(ctx) })
+	}
+	users := make([]user, g.share.Count)
+	for i := range users {
+		users[i].crowd, users[i].index = c, int64(i)
+	}
+	tick := time.NewTicker(rampInterval)
+	defer tick.Stop()
+	for c.left.Load() < g.share.Count && ctx.Err() == nil {
+		wanted := g.share.below(g.plan.level(time.Since(g.began)))
+		for i := c.wanted.Swap(wanted); i < wanted; i++ {
+			users[i].call()
+		}
+		select {
+		case <-tick.C:
+		case <-c.gone:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (c *crowd) start(ctx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case u := <-c.ready:
+			u.start(ctx)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (u *user) call() {
+	if !u.present.Swap(true) {
+		u.crowd.users.Add(1)
+		u.crowd.ready <- u
+	}
+}
+
+func (u *user) start(ctx context.Context) {
+	c := u.crowd
+	if u.index >= c.wanted.Load() {
+		c.users.Add(-1)
+		if u.present.Store(false); u.index < c.wanted.Load() { // The plan has turned just now.
+			u.call()
+		}
+		return
+	}
+	u.iterations++
+	b := blanks{user: c.share.First + u.index, iteration: u.iterations}
+	if c.template.usesRows {
+		rows := c.takeRows(ctx, 1)
+		if len(rows) == 0 {
+			u.leave()
+			return
+		}
+		b.row = rows[0].Values
+	}
+	c.running.Add(1)
+	c.launch(&instance{due: time.Now(), user: u}, b)
+}
+
+// rest follows each of the user's instances.
+func (u *user) rest() {
+	c := u.crowd
+	if u.iterations == int64(c.plan.Iterations) {
+		u.leave()
+		return
+	}
+	think := c.plan.Think.draw()
+	if think == 0 {
+		c.ready <- u
+		return
+	}
+	if u.pause == nil {
+		u.pause = time.AfterFunc(Endless, func() { c.ready <- u })
+	}
+	u.pause.Reset(think)
+}
+
+func (u *user) leave() {
+	c := u.crowd
+	if c.users.Add(-1); c.left.Add(1) == c.share.Count {
+		ring(c.gone)
+	}
+}

@@ -1,0 +1,113 @@
+package load
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/tutti/tutti/internal/workbench"
+)
+
+const (
+	// rowBatch is how many rows a host of an open model takes ahead of its arrivals.
+	rowBatch = 64
+	// overtime is how long past the end of the schedule a late arrival may still start.
+	overtime = time.Second
+)
+
+type arrival struct {
+	due time.Time
+	blanks
+}
+
+// arrive starts instances on the plan's schedule. One that is late starts as soon
+// as it can, and its times still count from when it was due.
+func (g *generator) arrive(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var rows <-chan workbench.Row
+	if g.template.usesRows {
+		rows = g.feedRows(ctx)
+	}
+	arrivals, stop := g.startArrivals()
+	defer stop()
+
+	limit, last := g.share.of(g.plan.MaxActive), g.began.Add(g.plan.Duration()+overtime)
+	for i := range g.share.Count {
+		a := arrival{g.began.Add(g.plan.timeOf(g.share.position(i))), blanks{user: g.share.First + i, iteration: 1}}
+		switch {
+		case !sleepUntil(ctx, a.due):
+			return
+		case time.Now().After(last):
+			g.drop(g.share.Count - i)
+			return
+		case g.running.Load() >= limit:
+			g.drop(1)
+			continue
+		case rows != nil:
+			row, ok := <-rows
+			if !ok {
+				return
+			}
+			a.row = row.Values
+		}
+		g.running.Add(1)
+		arrivals <- a
+	}
+	sleepUntil(ctx, g.began.Add(g.plan.Duration()))
+}
+
+// startArrivals returns a channel whose arrivals are started on every core.
+func (g *generator) startArrivals() (arrivals chan<- arrival, stop func()) {
+	cores := runtime.GOMAXPROCS(0)
+	queue := make(chan arrival, 16*cores)
+	var starters sync.WaitGroup
+	for range cores {
+		starters.Go(func() {
+			for a := range queue {
+				g.launch(&instance{due: a.due}, a.blanks)
+			}
+		})
+	}
+	return queue, func() {
+		close(queue)
+		starters.Wait()
+	}
+}
+
+func (g *generator) drop(n int64) { g.recorder.update(func(s *sample) { s.Instances.Dropped += n }) }
+
+// feedRows takes no more rows than the host has arrivals, so it starves no other host.
+func (g *generator) feedRows(ctx context.Context) <-chan workbench.Row {
+	feed := make(chan workbench.Row, rowBatch)
+	go func() {
+		defer close(feed)
+		for left := g.share.Count; left > 0; {
+			rows := g.takeRows(ctx, int(min(left, rowBatch)))
+			if len(rows) == 0 {
+				return
+			}
+			for _, row := range rows {
+				select {
+				case feed <- row:
+					left--
+				case <-ctx.Done():
+					return
+				}
+			}
+		}
+	}()
+	return feed
+}
+
+// sleepUntil reports false if ctx has ended.
+func sleepUntil(ctx context.Context, t time.Time) bool {
+	if d := time.Until(t); d > 0 {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err() == nil
+}
