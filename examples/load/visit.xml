@@ -1,0 +1,1 @@
+<login xmlns="urn:example:shop"><account>${row.account}</account></login>
