@@ -29,8 +29,7 @@ type Row struct {
 	Columns, Values []string
 }
 
-// Len returns the number of rows.
-func (t *Table) Len() int { return len(t.rows) }
+const separators = ",;\t|"
 
 // ReadTable reads CSV whose first row names the columns. The separator is a comma,
 // a semicolon, a tab or a bar: the one in the header, or on a first line "sep=;".
@@ -57,13 +56,13 @@ func parseTable(data []byte) (*Table, error) {
 		return nil, err
 	}
 	first, _, _ := bytes.Cut(data, []byte("\n"))
-	if sep, ok := bytes.CutPrefix(bytes.Trim(first, "\"\r"), []byte("sep=")); ok && len(sep) == 1 {
-		return split(data[len(first):], rune(sep[0])) // The line break stays, and so the line numbers.
+	if sep, ok := bytes.CutPrefix(bytes.Trim(first, "\"\r"), []byte("sep=")); ok && len(sep) == 1 && bytes.ContainsAny(sep, separators) {
+		return split(data[len(first):], rune(sep[0]), true) // The line break stays, and so the line numbers.
 	}
 	var fitting []*Table
 	var firstErr error
 	for _, sep := range separatorsIn(data) {
-		if t, err := split(data, sep); err == nil {
+		if t, err := split(data, sep, false); err == nil {
 			fitting = append(fitting, t)
 		} else if firstErr == nil {
 			firstErr = err
@@ -98,7 +97,6 @@ func checkText(data []byte) error {
 
 // separatorsIn returns those that the first line with any text has outside quotes.
 func separatorsIn(data []byte) (found []rune) {
-	const separators = ",;\t|"
 	for line := range bytes.Lines(data) {
 		if len(bytes.Trim(line, separators+" \"\r\n")) == 0 {
 			continue
@@ -117,7 +115,8 @@ func separatorsIn(data []byte) (found []rune) {
 	return found
 }
 
-func split(data []byte, separator rune) (*Table, error) {
+// split reads a table whose separator was declared, or guessed.
+func split(data []byte, separator rune, declared bool) (*Table, error) {
 	r := csv.NewReader(bytes.NewReader(data))
 	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
 	var header []string
@@ -138,6 +137,10 @@ func split(data []byte, separator rune) (*Table, error) {
 		case header == nil:
 			header = record
 			field, err = t.name(header)
+		case len(header) == 1 && len(t.rows) == 0 && !declared && strings.ContainsAny(record[0], separators[1:]):
+			line, _ := r.FieldPos(0)
+			return nil, fmt.Errorf("%d:%d: the first row names one column, but this row has a separator: "+
+				"remove any title above the header, or add a first line sep=,", line, strings.IndexAny(record[0], separators[1:])+1)
 		default:
 			field, err = t.add(header, record)
 		}
