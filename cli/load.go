@@ -13,7 +13,6 @@ import (
 
 	"github.com/tutti/tutti/internal/app"
 	"github.com/tutti/tutti/internal/deploy"
-	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/load"
 	"github.com/tutti/tutti/internal/load/report"
 )
@@ -45,6 +44,7 @@ func newLoad() *cobra.Command {
 		RunE: f.run,
 	}
 	f.add(cmd)
+	f.hosts.add(cmd)
 	f.addPlanFlags(cmd)
 	f.addSteerFlags(cmd)
 	flags := cmd.Flags()
@@ -63,6 +63,9 @@ func (f *loadFlags) run(cmd *cobra.Command, args []string) error {
 	cmd.SetErr(terminal)
 	options, err := f.options(cmd)
 	if err != nil {
+		return err
+	}
+	if err := f.hosts.attach(cmd, &options); err != nil {
 		return err
 	}
 	load.Configure(&options)
@@ -131,7 +134,7 @@ func (f *loadFlags) putFirst(definitions []*deploy.Definition) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(definitions, func(d *deploy.Definition) bool { return flow.Of(d.Program).ID == id })
+	i := slices.IndexFunc(definitions, isFlowNamed(id))
 	definitions[0], definitions[i] = definitions[i], definitions[0]
 	return nil
 }

@@ -28,6 +28,7 @@ const forever = 100 * 365 * 24 * time.Hour
 type runFlags struct {
 	engineFlags
 	flowFlags
+	steerFlags
 	hosts            hostsFlags
 	operation, input string
 	trace            bool
@@ -51,6 +52,7 @@ func newRun() *cobra.Command {
 	f.add(cmd)
 	f.hosts.add(cmd)
 	f.addFlowFlags(cmd)
+	f.addSteerFlags(cmd)
 	cmd.Flags().StringVar(&f.operation, "operation", "", "the operation to start with, if the input does not tell")
 	cmd.Flags().StringVar(&f.input, "input", "", "a file with a message body or a whole envelope, or JSON for a flow; - is standard input")
 	cmd.Flags().BoolVar(&f.trace, "trace", false, "print the instance's story as an indented tree, on standard error")
@@ -82,13 +84,20 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.trace {
 		defer withTrace(&options).write(cmd.ErrOrStderr())
 	}
+	if err := f.prepare(&options); err != nil {
+		return err
+	}
 	a := app.New(options)
-	if err = start(cmd, a, definitions, false); err == nil && isFlow {
+	if err := start(cmd, a, definitions, false); err != nil {
+		return errors.Join(err, a.Close(context.Background()))
+	}
+	defer f.steer(cmd, a, func(bool) {})()
+	if isFlow {
 		err = f.runFlow(cmd, a, definitions)
-	} else if err == nil {
+	} else {
 		err = f.send(cmd, a, definitions[0])
 	}
-	return errors.Join(err, a.Close(context.Background()))
+	return errors.Join(err, failedVerdicts(a.Workbench()), a.Close(context.Background()))
 }
 
 // readWithPartners returns the process in a file, and then its partners from
@@ -132,6 +141,9 @@ func (f *runFlags) send(cmd *cobra.Command, a *app.App, d *deploy.Definition) er
 	if err := a.Settle(cmd.Context(), request.Operation.Output == nil); err != nil {
 		return err
 	}
+	if err := f.awaitEnd(cmd.Context(), a, d.Program); err != nil {
+		return err
+	}
 	return outcome(cmd, a, d)
 }
 
@@ -173,7 +185,7 @@ func outcome(cmd *cobra.Command, a *app.App, d *deploy.Definition) error {
 			return err
 		}
 		if len(events) == 0 {
-			fmt.Fprintln(cmd.ErrOrStderr(), "tutti: the instance is still waiting; use serve to let it go on")
+			fmt.Fprintln(cmd.ErrOrStderr(), "tutti: the instance is still waiting; use --listen or serve to let it go on")
 			return nil
 		}
 		for _, e := range events {

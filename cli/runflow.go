@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -72,6 +73,10 @@ func (f *flowFlags) chooseFlow(definitions []*deploy.Definition) (string, error)
 	return f.flow, nil
 }
 
+func isFlowNamed(id string) func(*deploy.Definition) bool {
+	return func(d *deploy.Definition) bool { return flow.Of(d.Program).ID == id }
+}
+
 // runFlow starts a flow, sends it the events, and prints where it stands then.
 func (f *runFlags) runFlow(cmd *cobra.Command, a *app.App, definitions []*deploy.Definition) error {
 	id, err := f.chooseFlow(definitions)
@@ -94,7 +99,10 @@ func (f *runFlags) runFlow(cmd *cobra.Command, a *app.App, definitions []*deploy
 	if err := a.Settle(ctx, false); err != nil {
 		return err
 	}
-	if v, err = a.ReadFlow(ctx, id, v.ID); err != nil {
+	if i := slices.IndexFunc(definitions, isFlowNamed(id)); refusal == nil {
+		refusal = f.awaitEnd(ctx, a, definitions[i].Program)
+	}
+	if v, err = a.ReadFlow(context.WithoutCancel(ctx), id, v.ID); err != nil {
 		return err
 	}
 	if refusal == nil && v.Status == flow.Aborted {

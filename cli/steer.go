@@ -10,10 +10,15 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/story"
+	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/workbench"
 )
 
@@ -87,8 +92,29 @@ func (f *steerFlags) steer(cmd *cobra.Command, a *app.App, hold func(bool)) (sto
 	}()
 	return func() {
 		cancel()
-		shutDown(server)
+		closing, cancel := context.WithTimeout(context.Background(), config.ShutdownTimeout)
+		defer cancel()
+		_ = server.Shutdown(closing) // The run is over, whoever is still connected.
 	}
+}
+
+// endPoll is how often awaitEnd looks.
+const endPoll = 20 * time.Millisecond
+
+// awaitEnd waits, with --listen, until no instance of a program is left to steer.
+func (f *steerFlags) awaitEnd(ctx context.Context, a *app.App, p *vm.Program) error {
+	for tick := time.Tick(endPoll); f.listener != nil; {
+		counts, err := a.Options().Store.Counts(ctx)
+		if !slices.ContainsFunc(counts, func(c store.Count) bool { return c.Name == p.Name.String() && !c.Status.Ended() }) {
+			return err
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
 // relayQuestions asks each open question in turn, and takes a line as its answer.
@@ -104,7 +130,7 @@ func relayQuestions(ctx context.Context, bench *workbench.Bench, in io.Reader, o
 			}
 			if answers = lines; open[0].ID != asked {
 				hold(true)
-				fmt.Fprintf(out, "%s\n> ", printable(open[0].Text))
+				fmt.Fprintf(out, "%s\n> ", story.Printable(open[0].Text))
 			}
 			asked = open[0].ID
 		} else if asked != "" {

@@ -50,6 +50,7 @@ type Options struct {
 	Host string
 	// Simulation is nil to run in real time.
 	Simulation *engine.Simulation
+	Workbench  WorkbenchOptions
 	Embedding
 }
 
@@ -60,6 +61,7 @@ type App struct {
 	engine   *engine.Engine
 	partners *partner.Pool
 	sessions *sessions
+	bench    bench
 	flows    http.Handler
 	mounts   []mount
 	hosts    func() []Host // or nil
@@ -88,6 +90,7 @@ func New(o Options) *App {
 	a.directory.Store(&directory{})
 	a.wirings = map[store.DeploymentID]*wiring{}
 	a.gate = newGate(o.Config)
+	a.openWorkbench()
 	a.flows = rest.NewHandler(a, a.flowOptions())
 	a.engine = engine.New(a.withLimits(engine.Options{
 		Store: o.Store, Logger: o.Logger, Rebuild: a.rebuild, Follow: a.follow, Local: a.local, Simulation: o.Simulation,

@@ -46,6 +46,13 @@ func (a *App) openWorkbench() {
 	b.own, b.server = workbench.New(o.Options), sync.OnceValue(a.workbenchServer)
 	b.service = cmp.Or[workbench.Service](o.Elsewhere, b.own)
 	b.served.Store(o.Served)
+	a.Mount(workbenchPath, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if b.served.Load() {
+			a.gate.serve(b.server(), w, r)
+		} else {
+			notFound(w, r, "the workbench is served only where a deployed process calls it")
+		}
+	}))
 }
 
 // Workbench returns the App's own bench, for those who answer and report.

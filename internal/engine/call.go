@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,6 +49,12 @@ type call struct {
 
 // key is the same whenever and by whichever engine the call is sent.
 func (c *call) key() string { return c.name + ":" + strconv.FormatUint(c.ID, 10) }
+
+// InstanceOfCall returns the id of the instance that made the call with an id.
+func InstanceOfCall(id string) string {
+	instance, _, _ := strings.Cut(strings.TrimPrefix(id, callPrefix), ":")
+	return instance
+}
 
 // uri is the key as a binding is given it.
 func (c *call) uri() string {

@@ -7,13 +7,12 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/tutti/tutti/internal/load"
+	"github.com/tutti/tutti/internal/story"
 )
 
 // A table is what the text and the HTML both show.
@@ -145,12 +144,12 @@ func outcome(r *load.Result) (word, detail string) {
 
 // Text writes the summary for a terminal.
 func Text(w io.Writer, r *load.Result) error {
-	lines := []string{fmt.Sprintf("%s: %s", plain(r.Process), r.Plan)}
+	lines := []string{fmt.Sprintf("%s: %s", story.Printable(r.Process), r.Plan)}
 	for _, t := range append(measures(r), judgements(r)...) {
 		lines = append(append(lines, ""), t.lines()...)
 	}
 	for _, warning := range r.Warnings {
-		lines = append(lines, "", plain(warning))
+		lines = append(lines, "", story.Printable(warning))
 	}
 	word, detail := outcome(r)
 	if detail != "" {
@@ -168,7 +167,7 @@ func (t table) lines() []string {
 	}
 	for _, cells := range rows {
 		for i, cell := range cells {
-			widths[i] = max(widths[i], utf8.RuneCountInString(plain(cell)))
+			widths[i] = max(widths[i], utf8.RuneCountInString(story.Printable(cell)))
 		}
 	}
 	var lines []string
@@ -179,17 +178,9 @@ func (t table) lines() []string {
 			if i < t.Words {
 				width = -width
 			}
-			padded[i] = fmt.Sprintf("%*s", width, plain(cell))
+			padded[i] = fmt.Sprintf("%*s", width, story.Printable(cell))
 		}
 		lines = append(lines, strings.Join(padded, "  "))
 	}
 	return lines
-}
-
-// plain quotes a text that has anything which a terminal would act on.
-func plain(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strconv.Quote(text)
-	}
-	return text
 }
