@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti/tutti/internal/bpel/check"
 	"github.com/tutti/tutti/internal/bpel/dialect"
+	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
 )
@@ -52,7 +53,8 @@ func migrations(paths []string, outcomes []deploy.Outcome) []migration {
 		m := migration{o, refused, o.Findings.Errors()}
 		if len(m.reasons) == 0 {
 			m.verdict, m.reasons = runs, slices.DeleteFunc(slices.Clone(o.Findings), func(d diag.Diagnostic) bool {
-				return !slices.Contains([]string{dialect.CodeChanged, dialect.CodeUnboundPort, check.CodeIgnoredExtension, check.CodeBadStylesheet}, d.Code)
+				return !slices.Contains([]string{dialect.CodeChanged, dialect.CodeUnboundPort, check.CodeIgnoredExtension, check.CodeBadStylesheet,
+					syntax.CodeUnknownElement, syntax.CodeMisplacedElement, syntax.CodeRepeatedElement, deploy.CodeNotDeployed}, d.Code)
 			})
 		}
 		if m.verdict == runs && len(m.reasons) > 0 {

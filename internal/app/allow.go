@@ -54,6 +54,9 @@ func (a *App) allowList(w *wiring, p *engine.Process) allowList {
 			named = append(named, port.Address)
 		}
 	}
+	for _, role := range w.Program.Ports {
+		named = append(named, w.Plan.Role(role).Address)
+	}
 	for _, process := range a.options.Config.Processes {
 		for _, link := range process.Links {
 			named = append(named, link.Address.Reveal())

@@ -31,8 +31,8 @@ func Partners(d *deploy.Definition, candidates []*deploy.Definition) []*deploy.D
 	}
 	var partners []*deploy.Definition
 	for queue := []*wiring{first}; len(queue) > 0; queue = queue[1:] {
-		for i, role := range queue[0].Program.Ports {
-			if s := others.provider(queue[0].ports[i]); !role.Served && s != nil && wirings[s.process] != nil {
+		for _, role := range queue[0].Program.Ports {
+			if s := others.providerOf(queue[0], role); !role.Served && s != nil && wirings[s.process] != nil {
 				partners, queue = append(partners, wirings[s.process].Definition), append(queue, wirings[s.process])
 				delete(wirings, s.process)
 			}
@@ -54,7 +54,7 @@ type Request struct {
 // file: an envelope or a bare body. The operation may be "" if the body tells it.
 func (a *App) ReadRequest(process tree.Name, operation, file string, data []byte) (*Request, error) {
 	var ports []*soap.Port
-	services := slices.DeleteFunc(slices.Clone(a.directory.Load().services), func(s *service) bool { return s.process != process })
+	services := slices.DeleteFunc(slices.Clone(a.directory.Load().services), func(s *service) bool { return s.process != process || s.alias })
 	for _, s := range services {
 		ports = append(ports, s.port)
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/wire/soap"
@@ -22,13 +23,22 @@ type service struct {
 	port       *soap.Port
 	// routes has, by operation, those that the process receives.
 	routes map[string][]*vm.Route
+	plan   *deploy.Plan
+	role   deploy.Role
+	// alias says that the path is not the service's own, and gives way to one that is.
+	alias bool
+}
+
+// sharesWith reports whether two processes may both serve a service.
+func (s *service) sharesWith(other *service) bool {
+	return s.role.Service == other.role.Service && (s.role.Shared || other.role.Shared)
 }
 
 func (s *service) portType() tree.Name { return s.port.PortType().Name }
 
 // overlaps reports whether the two take one operation at one path.
 func (s *service) overlaps(other *service) (operation string, ok bool) {
-	if s.path != other.path || s.portType() != other.portType() {
+	if s.path != other.path || s.portType() != other.portType() || s.alias || other.alias || s.sharesWith(other) {
 		return "", false
 	}
 	for _, operation := range slices.Sorted(maps.Keys(s.routes)) {
@@ -85,21 +95,31 @@ func (d *directory) add(services []*service, process tree.Name) {
 
 func covered(s *service, by []*service) bool {
 	for operation := range s.routes {
-		if routesOf(by, s.path, s.portType(), operation) == nil {
+		if !slices.ContainsFunc(by, func(t *service) bool {
+			return t.routes[operation] != nil && t.path == s.path && t.portType() == s.portType() &&
+				(t.process == s.process || !t.alias && !t.sharesWith(s))
+		}) {
 			return false
 		}
 	}
 	return true
 }
 
-// routesOf returns the routes of the first service that takes an operation.
-func routesOf(services []*service, path string, portType tree.Name, operation string) []*vm.Route {
-	for _, s := range services {
-		if routes := s.routes[operation]; routes != nil && s.path == path && s.portType() == portType {
-			return routes
+// routesOf returns the first of some services that takes an operation, and its
+// routes, followed by those of each other process that shares it.
+func routesOf(services []*service, portType tree.Name, operation string) (first *service, routes []*vm.Route) {
+	for i, s := range services {
+		switch own := s.routes[operation]; {
+		case own == nil || s.portType() != portType:
+		case first == nil:
+			first, routes = s, slices.Clip(own)
+		case first.sharesWith(s) && !slices.ContainsFunc(services[:i], func(t *service) bool {
+			return t.process == s.process && t.routes[operation] != nil
+		}):
+			routes = append(routes, own...)
 		}
 	}
-	return nil
+	return first, routes
 }
 
 // provider returns the service that a partner's port stands for, or nil: the

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,7 +22,9 @@ func (a *App) publish(d *directory) {
 	d.handlers, d.byAddress = map[string]http.Handler{}, map[string][]*service{}
 	d.validated = map[tree.Name]bool{}
 	byPath := map[string][]*service{}
-	for _, s := range d.services {
+	services := slices.Clone(d.services)
+	slices.SortStableFunc(services, func(s, t *service) int { return rank(s) - rank(t) })
+	for _, s := range services {
 		d.validated[s.process] = a.settings(s.process).ValidatesRequests()
 		byPath[s.path] = append(byPath[s.path], s)
 		for _, address := range a.addresses(s) {
@@ -35,7 +36,10 @@ func (a *App) publish(d *directory) {
 	for path, services := range byPath {
 		var endpoints []soap.Endpoint
 		for _, s := range services {
-			endpoints = append(endpoints, soap.Endpoint{Port: s.port, Handler: a.soapHandler(path, services), Validate: d.validated[s.process]})
+			fallback := a.fallback(a.settings(s.process))
+			endpoints = append(endpoints, soap.Endpoint{
+				Port: s.port, Handler: a.soapHandler(services, fallback), Validate: d.validated[s.process], KeepBody: fallback != nil,
+			})
 		}
 		d.handlers[path] = a.withJSON(path, services, endpoints, soap.NewServer(endpoints, soap.ServerOptions{
 			Limits: a.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
@@ -44,13 +48,25 @@ func (a *App) publish(d *directory) {
 	a.directory.Store(d)
 }
 
-func (a *App) soapHandler(path string, services []*service) soap.Handler {
+// rank puts aliases last.
+func rank(s *service) int {
+	if s.alias {
+		return 1
+	}
+	return 0
+}
+
+func (a *App) soapHandler(services []*service, fallback http.Handler) soap.Handler {
 	return func(ctx context.Context, r soap.Request) (*value.Message, error) {
-		routes := routesOf(services, path, r.Port.PortType().Name, r.Operation.Name)
+		_, routes := routesOf(services, r.Port.PortType().Name, r.Operation.Name)
 		if routes == nil {
 			return nil, &soap.SenderError{Err: fmt.Errorf("no activity of the process receives operation %q", r.Operation.Name)}
 		}
-		reply, err := a.engine.Deliver(ctx, engine.Inbound{Routes: routes, Message: r.Message, ID: r.ID})
+		divert := r.Divertible && !wasForwarded(r.Header)
+		reply, err := a.engine.Deliver(ctx, engine.Inbound{Routes: routes, Message: r.Message, ID: r.ID, Divert: divert})
+		if divert && (errors.Is(err, engine.ErrUnmatched) || errors.Is(err, engine.ErrUnroutable)) {
+			return nil, &soap.Diversion{To: fallback}
+		}
 		if err != nil {
 			return nil, forCaller(err)
 		}
@@ -76,9 +92,13 @@ func forCaller(err error) error {
 // URLs returns the address of everything that is served, in order.
 func (a *App) URLs() []string {
 	var urls []string
-	for _, path := range slices.Sorted(maps.Keys(a.directory.Load().handlers)) {
-		urls = append(urls, a.address(path))
+	for _, s := range a.directory.Load().services {
+		if !s.alias {
+			urls = append(urls, a.address(s.path))
+		}
 	}
+	slices.Sort(urls)
+	urls = slices.Compact(urls)
 	for _, id := range a.flowIDs() {
 		urls = append(urls, a.address(rest.Prefix+id))
 	}
@@ -101,7 +121,7 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "not ready", http.StatusServiceUnavailable)
 	case path == "/readyz":
 		fmt.Fprintln(w, "ready")
-	case handler != nil:
+	case handler != nil && (path != "/" || r.Method == http.MethodPost || r.URL.RawQuery != ""):
 		a.gate.serve(handler, w, r)
 	case strings.HasPrefix(r.URL.Path, rest.Prefix):
 		a.gate.serve(a.flows, w, r)

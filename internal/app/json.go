@@ -3,6 +3,7 @@ package app
 import (
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tutti/tutti/internal/wire/face"
@@ -32,7 +33,12 @@ func (d *directory) handler(at string) http.Handler {
 	if h := d.handlers[at]; h != nil || strings.HasPrefix(at, rest.Prefix) {
 		return h
 	}
-	return d.handlers[path.Dir(at)]
+	h := d.handlers[path.Dir(at)]
+	// All else that is served lies just below the root too.
+	if name := path.Base(at); path.Dir(at) == "/" && !slices.ContainsFunc(d.services, func(s *service) bool { return s.path == "/" && s.routes[name] != nil }) {
+		return nil
+	}
+	return h
 }
 
 func notFound(w http.ResponseWriter, r *http.Request, reason string) {

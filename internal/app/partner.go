@@ -18,8 +18,9 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 		Program: w.Program, Hash: w.Hash, Archive: w.Archive,
 		Addresses: make([]string, len(w.ports)), Bindings: make([]engine.Binding, len(w.ports)),
 	}
-	settings := a.settings(w.Program.Name)
+	settings := a.planned(w, d)
 	a.configure(p, settings)
+	a.planRecovery(w, p)
 	for i, role := range w.Program.Ports {
 		port := w.ports[i]
 		if role.Served {
@@ -27,7 +28,10 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 			continue
 		}
 		link, address := settings.Link(role.Link), port.Address()
-		if s := d.provider(port); s != nil {
+		if _, rest := w.rest[i]; rest {
+			address = ""
+		}
+		if s := d.providerOf(w, role); s != nil {
 			address = a.address(s.path)
 		}
 		b := a.newSOAPBinding(settings, link, port, cmp.Or(link.Address.Reveal(), address))
@@ -57,12 +61,8 @@ func (a *App) addresses(s *service) []string {
 
 // local finds the routes of a call that is for a process of this engine.
 func (a *App) local(address string, call vm.Call) []*vm.Route {
-	for _, s := range a.directory.Load().byAddress[address] {
-		if routes := s.routes[call.Operation.Name]; routes != nil && s.portType() == call.Port.Type.Name {
-			return routes
-		}
-	}
-	return nil
+	_, routes := routesOf(a.directory.Load().byAddress[address], call.Port.Type.Name, call.Operation.Name)
+	return routes
 }
 
 // soapBinding calls a partner over HTTP.

@@ -64,8 +64,17 @@ func (a *App) deploy(ctx context.Context, definitions []*deploy.Definition, keep
 		switch {
 		case err != nil:
 			return findings, fmt.Errorf("deploying %s: %w", w.Program.Name, err)
+		case w.Plan.Retired && (!named || !v.Named):
+			for _, other := range stored {
+				if other.Name == v.Name && other.ID != v.ID && (other.Standing == store.Current || other.Named) {
+					other.Named = false
+					changes = append(changes, withStanding(other.Version, min(other.Standing, store.Retired), now))
+				}
+			}
+			v.Unit, v.Named = w.Unit, named
+			changes = append(changes, withStanding(v, store.Retired, now))
 		case named && v.Named && v.Standing != store.Current:
-			if starting {
+			if starting && !w.Plan.Retired {
 				a.options.Logger.Warn("the files of a process are not its current version, as an operator has replaced or retired that",
 					"process", v.Name, "file", w.Source.Name)
 			}
@@ -84,7 +93,7 @@ func admit(definitions []*deploy.Definition, next *directory) (accepted []*wirin
 		if err == nil {
 			err = rivalOf(d, accepted)
 		}
-		if err == nil {
+		if err == nil && !d.Plan.Retired {
 			err = next.replace(w)
 		}
 		switch {

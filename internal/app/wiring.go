@@ -1,8 +1,8 @@
 package app
 
 import (
+	"cmp"
 	"errors"
-	"net/url"
 	"strings"
 
 	"github.com/tutti/tutti/internal/deploy"
@@ -45,10 +45,7 @@ func finding(d *deploy.Definition, err error) diag.Diagnostic {
 func wire(d *deploy.Definition) (*wiring, error) {
 	w := &wiring{Definition: d}
 	for _, role := range d.Program.Ports {
-		port, err := soap.NewPort(d.Interfaces, role.Type, nil)
-		if err == nil {
-			err = w.wireREST(role, port)
-		}
+		port, err := w.port(role)
 		if err != nil {
 			return nil, err
 		}
@@ -56,9 +53,15 @@ func wire(d *deploy.Definition) (*wiring, error) {
 		if len(role.Routes) == 0 {
 			continue
 		}
-		w.serve(role, port)
+		plan := w.Plan.Role(role)
+		w.serve(role, port, w.path(role, port), false)
+		for _, alias := range plan.Aliases {
+			w.serve(role, port, alias, true)
+		}
 		for _, sibling := range w.siblings(port) {
-			w.serve(role, sibling)
+			if sibling, err := sibling.WithManners(plan.Manners); err == nil && plan.Path == "" {
+				w.serve(role, sibling, w.path(role, sibling), false)
+			}
 		}
 	}
 	return w, nil
@@ -81,8 +84,7 @@ func (w *wiring) siblings(p *soap.Port) []*soap.Port {
 
 // serve offers the routes of a role at a port. Partner links of one port type
 // share it, and a message is then for whichever of them is listening.
-func (w *wiring) serve(role *vm.Port, port *soap.Port) {
-	path := w.path(role, port)
+func (w *wiring) serve(role *vm.Port, port *soap.Port, path string, alias bool) {
 	var s *service
 	for _, other := range w.services {
 		if other.path == path && other.port.PortType() == role.Type && other.port.Declared() == port.Declared() {
@@ -93,6 +95,7 @@ func (w *wiring) serve(role *vm.Port, port *soap.Port) {
 		s = &service{
 			process: w.Program.Name, program: w.Program, interfaces: w.Interfaces,
 			path: path, port: port, routes: map[string][]*vm.Route{},
+			plan: &w.Plan, role: w.Plan.Role(role), alias: alias,
 		}
 		w.services = append(w.services, s)
 	}
@@ -101,17 +104,10 @@ func (w *wiring) serve(role *vm.Port, port *soap.Port) {
 	}
 }
 
-// path returns where a role is served: at the path of its port's address, or
-// else at /process/link.
+// path returns where a role is served: where its plan says, at the path of its
+// port's address, or else at /process/link.
 func (w *wiring) path(role *vm.Port, port *soap.Port) string {
-	// The host is often a placeholder that no URL parser would take.
-	if _, rest, ok := strings.Cut(port.Address(), "://"); ok {
-		_, rest, _ = strings.Cut(rest, "/")
-		if u, err := url.Parse("/" + strings.Trim(rest, "/ \t\r\n")); err == nil {
-			return cleanPath(u.Path)
-		}
-	}
-	return "/" + w.Program.Name.Local + "/" + role.Link
+	return cmp.Or(w.Plan.Role(role).Path, deploy.PathOf(port.Address()), "/"+w.Program.Name.Local+"/"+role.Link)
 }
 
 func cleanPath(path string) string {

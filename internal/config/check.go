@@ -19,18 +19,28 @@ func (c *Config) Check() error {
 	if c.PublicURL != "" && !isHTTP(c.PublicURL) {
 		errs = append(errs, c.ErrorAt(fmt.Sprintf("public_url: %q is not a URL such as https://bpel.example.com", Redact(c.PublicURL)), "public_url"))
 	}
-	errs = slices.Concat(errs, c.checkUsers(), c.checkCallers(c.Callers, "callers"))
+	errs = slices.Concat(errs, c.checkUsers(), c.checkCallers(c.Callers, "callers"), c.checkURLs(c.Options))
 	for _, name := range slices.Sorted(maps.Keys(c.Processes)) {
 		p := c.Processes[name]
 		errs = append(errs, c.checkCallers(p.Callers, "processes", name, "callers")...)
+		errs = append(errs, c.checkURLs(p.Options, "processes", name)...)
 		for _, link := range slices.Sorted(maps.Keys(p.Links)) {
-			if address := p.Links[link].Address; address.IsSet() && !isHTTP(address.Reveal()) {
-				message := fmt.Sprintf("address: %q is not an http or https URL", address)
-				errs = append(errs, c.ErrorAt(message, "processes", name, "links", link, "address"))
-			}
+			errs = append(errs, c.checkURL(p.Links[link].Address, "processes", name, "links", link, "address")...)
+			errs = append(errs, c.checkURL(p.Links[link].Proxy, "processes", name, "links", link, "proxy")...)
 		}
 	}
 	return errs.Err()
+}
+
+func (c *Config) checkURLs(o Options, keys ...string) Errors {
+	return append(c.checkURL(o.Fallback, append(keys, "fallback")...), c.checkURL(o.Partners.Proxy, append(keys, "partners", "proxy")...)...)
+}
+
+func (c *Config) checkURL(u URL, keys ...string) Errors {
+	if !u.IsSet() || isHTTP(u.Reveal()) {
+		return nil
+	}
+	return Errors{c.ErrorAt(fmt.Sprintf("%s: %q is not an http or https URL", keys[len(keys)-1], u), keys...)}
 }
 
 func isHTTP(address string) bool {

@@ -15,6 +15,7 @@ type Partner struct {
 	Redeliver  string        `yaml:"redeliver" enum:"always,never" doc:"With never, a call that may have arrived is parked rather than sent again."`
 	Session    *bool         `yaml:"session" doc:"Keep cookies and a connection for each value of the invokes' correlation sets."`
 	Headers    Headers       `yaml:"headers" doc:"HTTP headers for every call."`
+	Proxy      URL           `yaml:"proxy" doc:"The HTTP proxy to call through, if not the one that HTTP_PROXY or HTTPS_PROXY names."`
 	Auth       *Credentials  `yaml:"auth"`
 	TLS        *ClientTLS    `yaml:"tls"`
 }

@@ -12,6 +12,7 @@ type Options struct {
 	Validate string   `yaml:"validate" enum:"off,partners,requests,all" doc:"Which messages are checked against their schemas."`
 	Events   Events   `yaml:"events"`
 	Callers  []string `yaml:"callers" doc:"The users who may call it, if not all of them; \"anyone\" needs no credentials."`
+	Fallback URL      `yaml:"fallback" doc:"The engine to which a SOAP request goes on if it matches no instance and starts none."`
 	Partners Partner  `yaml:"partners"`
 }
 

@@ -6,4 +6,6 @@ const (
 	UnitDepth = 5
 	// UnitFiles is how many of a unit's files and folders are looked through for an import.
 	UnitFiles = 20_000
+	// EndpointFileSize limits a file with the properties of endpoints.
+	EndpointFileSize = 1 << 20
 )

@@ -24,6 +24,8 @@ type archive struct {
 	references map[reference]string
 	flow       flowEntry
 	dialect    dialect.Name
+	// listed is the number, from 1, of the process's entry in its descriptor, or 0.
+	listed int
 }
 
 // encode gives equal archives equal bytes.
@@ -44,6 +46,9 @@ func (a *archive) encode() []byte {
 	}
 	a.flow.encode(&w)
 	w.String(string(a.dialect))
+	if a.listed > 0 {
+		w.Uint(uint64(a.listed))
+	}
 	return w.Buf
 }
 
@@ -66,7 +71,9 @@ func decodeArchive(data []byte) (*archive, error) {
 		a.references[ref] = r.String()
 	}
 	a.flow.decode(r)
-	a.dialect = dialect.Name(r.String())
+	if a.dialect = dialect.Name(r.String()); r.Err() == nil && r.More() {
+		a.listed = int(r.Uint())
+	}
 	return a, r.Err()
 }
 

@@ -47,10 +47,10 @@ type Definition struct {
 	Archive []byte
 	Hash    string
 
-	// Dialect is the one in which a BPEL process was read, and Hints are what its
-	// extensions ask of the engine. Both are zero for a flow.
+	// Dialect is the one in which a BPEL process was read, and Plan what that and its
+	// descriptor ask of the engine. Both are zero for a flow.
 	Dialect dialect.Name
-	Hints   dialect.Hints
+	Plan    Plan
 	// Unit is the folder of the process's descriptor, or else its own. It is empty
 	// for a flow, and after [Restore].
 	Unit string
@@ -110,6 +110,7 @@ func (o Options) Survey(fsys fs.FS, path string) []Outcome {
 	for i, name := range u.definitions {
 		outcomes[i] = u.read(name)
 	}
+	u.supersede(outcomes)
 	return outcomes
 }
 
@@ -144,7 +145,7 @@ func (o Options) Restore(data []byte) (*Definition, error) {
 	if a.flow.id != "" {
 		d, err = o.restoreFlow(a.flow, doc, files)
 	} else {
-		d, err = o.restoreBPEL(a.dialect, doc, withShipped(files))
+		d, err = o.restoreBPEL(a, doc, withShipped(files))
 	}
 	if err != nil {
 		return nil, err

@@ -29,8 +29,8 @@ type finder struct {
 
 func (f *finder) Load(from *tree.Document, location string) (*tree.Document, error) {
 	u := f.unit
-	if location == dialect.DescriptorLocation {
-		return u.files.Load(nil, path.Join(f.home.folder, "deploy.xml"))
+	if doc, is, err := f.unitFile(from, location); is {
+		return doc, err
 	}
 	if space, i, ok := dialect.Search(location); ok && f.tolerant {
 		if docs := u.inNamespace(f.home, space, from.Name); i < len(docs) {

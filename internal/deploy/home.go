@@ -24,6 +24,8 @@ type home struct {
 	files       []string
 	byNamespace map[string][]*tree.Document
 	catalog     *catalog
+	description *description
+	defined     map[tree.Name]bool
 }
 
 func (u *unit) homeOf(file string) *home {

@@ -15,7 +15,6 @@ func TestMarkersChooseTheDialect(t *testing.T) {
 		want                    dialect.Name
 	}{
 		{"a/b", "a/deploy.xml", `<deploy xmlns="http://www.apache.org/ode/schemas/dd/2007/03"/>`, dialect.ODE},
-		{"a/b", "a/deploy.xml", `<deploy`, dialect.ODE},
 		{"a/b", "a/deploy.xml", `<project default="ship"/>`, dialect.Standard},
 		{"a/b", "a/composite.xml", `<composite/>`, dialect.Oracle},
 		{"a/b", "a/nbproject/project.xml", `<project/>`, dialect.OpenESB},

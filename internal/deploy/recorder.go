@@ -73,11 +73,7 @@ func (r *recorder) archive(main *tree.Document) *archive {
 	r.sealed = true
 	a := &archive{files: map[string][]byte{}, references: map[reference]string{}}
 	add := func(name string) string {
-		relative, err := filepath.Rel(path.Dir(main.Name), name)
-		if err != nil {
-			relative = name
-		}
-		relative = filepath.ToSlash(relative)
+		relative := relativeTo(main, name)
 		a.files[relative] = r.unit.content[name]
 		return relative
 	}
@@ -87,6 +83,14 @@ func (r *recorder) archive(main *tree.Document) *archive {
 	}
 	r.unit, r.finder = nil, nil
 	return a
+}
+
+func relativeTo(main *tree.Document, name string) string {
+	relative, err := filepath.Rel(path.Dir(main.Name), name)
+	if err != nil {
+		return name
+	}
+	return filepath.ToSlash(relative)
 }
 
 func outside(location string) error {

@@ -28,6 +28,7 @@ func (Disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(filepath.Fro
 // parsing of the files that they import.
 type unit struct {
 	fsys        fs.FS
+	named       string // the file or folder
 	folder      string
 	definitions []string // the files that define processes, in order
 	files       *tree.Files
@@ -42,7 +43,7 @@ func openUnit(fsys fs.FS, name string) (*unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	u := &unit{fsys: fsys, folder: name, content: map[string][]byte{}}
+	u := &unit{fsys: fsys, named: name, folder: name, content: map[string][]byte{}}
 	u.files = tree.NewFiles(u.readFile)
 	info, err := fs.Stat(fsys, name)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/vm"
 )
 
 // Deliver hands a message to its process. For a one-way operation it returns
@@ -17,6 +18,9 @@ import (
 // Any other error is one of this package's, or that of ctx or Process.Admit.
 // The context ends the wait for a reply; it cuts short no commit and takes back no message.
 func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error) {
+	if first, others := e.byProcess(in.Routes); len(others) > 0 {
+		return e.deliverShared(ctx, in, append([][]*vm.Route{first}, others...))
+	}
 	f, m, err := e.open(in)
 	if len(f.versions) > 0 && f.versions[0].Admit != nil {
 		// A stranger does not learn what else is wrong with the message.
@@ -33,7 +37,12 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 	if in.ID != "" {
 		m.receipt = e.newReceipt(f, in)
 	}
-	if err := e.stamp(m, in.Routes[0].Operation.Output != nil); err != nil {
+	if in.Divert {
+		if err := e.awaited(f, m); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.stamp(m, in.Routes[0].Operation.Output != nil && !in.unanswered); err != nil {
 		return nil, err
 	}
 	if m.Request == "" {
@@ -97,6 +106,11 @@ func (e *Engine) accept(f family, m *message) error {
 
 // direct gives m to a listening instance or to a new one, or returns errAgain.
 func (e *Engine) direct(f family, m *message) error {
+	if m.toAll {
+		if err := e.broadcast(f, m); err != nil {
+			return err
+		}
+	}
 	var asked *backend
 	for _, d := range f.versions {
 		if len(m.To) == 0 || d.backend == asked {

@@ -11,7 +11,7 @@ import (
 
 // local returns the routes at which this engine serves a call, or nil.
 func (e *Engine) local(c *call) []*vm.Route {
-	if e.options.Local == nil {
+	if remote := c.deployment.Remote; e.options.Local == nil || c.Port.Index < len(remote) && remote[c.Port.Index] {
 		return nil
 	}
 	var err error
@@ -25,7 +25,12 @@ func (e *Engine) local(c *call) []*vm.Route {
 // callLocal delivers a call to a process of this engine. It returns once the
 // message is accepted, so that a process that calls itself cannot fill its lane.
 func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
-	f, m, err := e.open(Inbound{Routes: c.routes, Message: c.Message})
+	routes, err := e.shareLocal(ctx, c)
+	if err != nil {
+		finish(reply{err: err})
+		return
+	}
+	f, m, err := e.open(Inbound{Routes: routes, Message: c.Message})
 	if err != nil {
 		finish(reply{err: err})
 		return

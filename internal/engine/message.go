@@ -23,6 +23,9 @@ type message struct {
 	trace   trace.Context
 	// receipt, if not nil, must be committed with whatever accepts the message.
 	receipt *store.Receipt
+	// toAll has every listener get it. The copies for that are fleeting: one that
+	// is not taken at once is dropped.
+	toAll, fleeting bool
 }
 
 func (m *message) fromInbox() bool { return m.Body != nil }
@@ -71,6 +74,7 @@ func (e *Engine) match(r *vm.Route, content *value.Message) (match vm.Match, err
 }
 
 func (m *message) add(r *vm.Route, match vm.Match, current bool) {
+	m.toAll = m.toAll || r.ToAll
 	for _, key := range match.Keys {
 		to := store.Address{Route: r.ID, Key: key}
 		if (key != "" || !r.Starts) && !slices.Contains(m.To, to) {
@@ -133,7 +137,7 @@ func (m *message) consume(c *store.Change) {
 
 // post adds to c that m waits in the inbox of a process.
 func (m *message) post(c *store.Change, p store.ProcessID) {
-	if !m.fromInbox() {
+	if !m.fromInbox() && !m.fleeting {
 		stored := m.Message
 		stored.Process, stored.Body = p, m.encode()
 		c.Post = append(c.Post, stored)

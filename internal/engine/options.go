@@ -92,6 +92,8 @@ type Process struct {
 	// port that has none fails, unless it is local.
 	Addresses []string
 	Bindings  []Binding
+	// Remote, which may be short, has the ports whose calls are never local.
+	Remote []bool
 	// Recovery goes by Port.Index too, and may be short. ActivityRecovery, by the
 	// number of the activity that calls, goes before it.
 	Recovery         []Recovery
@@ -126,11 +128,18 @@ func (f BindingFunc) Call(ctx context.Context, call vm.Call, id string) (*value.
 // Inbound is a message for a process.
 type Inbound struct {
 	// Routes are those that the message may be for: the same operation on each
-	// partner link that is served at its endpoint. All are of one program, which
-	// was deployed or rebuilt; they stand for their like in every version.
+	// partner link that is served at its endpoint. They are of a program that was
+	// deployed or rebuilt, and stand for their like in every version. Those of other
+	// processes may follow: each gets the message, and the first answers.
 	Routes  []*vm.Route
 	Message *value.Message
 	// ID, unless empty, is the sender's name for the message. One that repeats it
 	// for the same route is not applied again, and gets the first one's reply.
 	ID string
+	// Divert refuses the message with [ErrUnmatched] rather than keep it for an
+	// instance that does not exist.
+	Divert bool
+
+	// unanswered has the message accepted, and its reply dropped.
+	unanswered bool
 }

@@ -44,7 +44,8 @@ type Recovery struct {
 	// was unanswered when an engine stopped. It does not apply to a call to a
 	// process of this engine, which takes effect once anyway.
 	AtMostOnce bool
-	// DeclaredOnly makes a failure of a fault that the operation does not declare.
+	// DeclaredOnly makes a failure of a fault that the operation does not declare,
+	// unless that comes from a process of this engine.
 	DeclaredOnly bool
 	// Unqueued sends a call at once, however many are out, as a partner that keeps
 	// one call waiting for others needs.
@@ -63,7 +64,9 @@ func (p *Process) recovery(c *vm.Call) Recovery {
 
 func (c *call) recovery() Recovery {
 	r := c.deployment.recovery(&c.Call)
-	r.AtMostOnce = r.AtMostOnce && c.routes == nil
+	if c.routes != nil {
+		r.AtMostOnce, r.DeclaredOnly = false, false
+	}
 	return r
 }
 

@@ -96,6 +96,8 @@ type Inbox interface {
 	// Lookup returns the oldest listener at the first address that has one, or
 	// 0, and whether the key of any address is ready.
 	Lookup(ctx context.Context, p ProcessID, to []Address) (listener ID, ready bool, err error)
+	// Listening returns, in order, all the listeners at an address.
+	Listening(ctx context.Context, p ProcessID, to Address) ([]ID, error)
 	// Ready returns ready keys, those that were touched longest ago first.
 	Ready(ctx context.Context, limit int) ([]Key, error)
 	// Heads describes each queue under a key, in order of route.

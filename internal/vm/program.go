@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -117,6 +118,8 @@ type Route struct {
 	Operation *wsdl.Operation
 	// Starts says whether a message may start an instance.
 	Starts bool
+	// ToAll gives a message to every instance that listens for it, not to the oldest.
+	ToAll bool
 	// Match works out where a message may go. It is pure. It fails if the
 	// message lacks what every receive of the route needs.
 	Match func(*value.Message) (Match, error)
@@ -130,6 +133,16 @@ type Match struct {
 	// Claims is for a route that Starts. While a live instance holds one of
 	// these keys, the message is meant for it and must start no other.
 	Claims []string
+}
+
+// KeySeparator joins keys into one. An instance that listens under such a key
+// has held each of them.
+const KeySeparator = "\x01"
+
+// FirstKey returns the first of joined keys.
+func FirstKey(key string) string {
+	first, _, _ := strings.Cut(key, KeySeparator)
+	return first
 }
 
 // Route returns the route with the given ID, or nil.

@@ -15,7 +15,7 @@ import (
 // are stored, and are compared between versions of a process.
 const (
 	propertySeparator = "\x00"
-	setSeparator      = "\x01"
+	setSeparator      = vm.KeySeparator
 )
 
 // PropertyKey returns the key under which an instance is found by one property.

@@ -61,12 +61,12 @@ func (e *OnEvent) Enter(x *vm.Execution) vm.Next {
 // Wake enables the handler. If the scope's body has yet to initiate one of its
 // correlation sets, it takes no message until then.
 func (e *OnEvent) Wake(x *vm.Execution) vm.Next {
-	x.Listen(0, e.Inbound.Route)
+	e.Inbound.enable(x, 0)
 	return x.Wait()
 }
 
 // Key implements [vm.Receiver].
-func (e *OnEvent) Key(x *vm.Execution, _ int) vm.Key { return e.Inbound.key(x) }
+func (e *OnEvent) Key(x *vm.Execution, tag int) vm.Key { return e.Inbound.key(x, tag) }
 
 // Received implements [vm.Receiver]. A fault goes to the handler's own scope.
 func (e *OnEvent) Received(x *vm.Execution, _ int, d *vm.Delivery, rivals []vm.Listener) vm.Next {

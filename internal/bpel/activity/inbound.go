@@ -25,12 +25,18 @@ type Inbound struct {
 	// failing that for any message.
 	Required, Optional []*CorrelationSet
 	Payload            data.Payload
+	// Callback may be nil. With ByCallback it also listens under that one's key.
+	Callback   *Callback
+	ByCallback bool
 }
 
 // receiver is a node with inbound message activities, one for each tag.
 type receiver interface{ inbound(tag int) *Inbound }
 
-func (in *Inbound) key(x *vm.Execution) vm.Key {
+func (in *Inbound) key(x *vm.Execution, tag int) vm.Key {
+	if tag >= callbackTag {
+		return vm.Key{Text: CallbackKey(in.Callback.id(x))}
+	}
 	if len(in.Required) > 0 {
 		key, ok := jointKey(x, in.Required)
 		return vm.Key{Text: key, Loose: !ok, Mute: !ok}
@@ -50,8 +56,14 @@ func (in *Inbound) listen(x *vm.Execution, tag int) error {
 			return uninitiated(set)
 		}
 	}
-	x.Listen(tag, in.Route)
+	in.enable(x, tag)
 	return nil
+}
+
+func (in *Inbound) enable(x *vm.Execution, tag int) {
+	if x.Listen(tag, in.Route); in.ByCallback {
+		x.Listen(tag+callbackTag, in.Route)
+	}
 }
 
 func (in *Inbound) takeStart(x *vm.Execution) (vm.Delivery, bool) {
@@ -64,8 +76,8 @@ func (in *Inbound) takeStart(x *vm.Execution) (vm.Delivery, bool) {
 // conflict returns the fault for a message that the rivals could take too.
 func (in *Inbound) conflict(x *vm.Execution, rivals []vm.Listener) error {
 	for _, rival := range rivals {
-		other := rival.Execution.Node().(receiver).inbound(rival.Tag)
-		if in.PartnerLink == nil || !sameSlot(x, in.PartnerLink, rival.Execution, other.PartnerLink) {
+		other := rival.Execution.Node().(receiver).inbound(rival.Tag % callbackTag)
+		if other == in && rival.Execution == x || in.PartnerLink == nil || !sameSlot(x, in.PartnerLink, rival.Execution, other.PartnerLink) {
 			continue
 		}
 		same := len(in.Correlations) == len(other.Correlations)
@@ -102,5 +114,5 @@ func (in *Inbound) accept(x *vm.Execution, d *vm.Delivery, conflict error) error
 	if in.Started != nil {
 		x.SetLink(in.Started, true)
 	}
-	return in.Payload.Store(x, d.Message)
+	return in.Payload.Store(x, in.Callback.receive(x, d.Message))
 }

@@ -18,6 +18,8 @@ type Invoke struct {
 	// OnRequest and OnResponse are the correlations of each message.
 	OnRequest, OnResponse Correlations
 	Session               Session
+	// Callback may be nil.
+	Callback *Callback
 	// Failure gives the fault to raise in place of tt:partnerFailure, or is nil.
 	Failure func(*value.Fault) *value.Fault
 }
@@ -32,7 +34,7 @@ func (n *Invoke) Enter(x *vm.Execution) vm.Next {
 	if err != nil {
 		return x.Throw(blame(n.Source, err))
 	}
-	x.Call(vm.Call{Port: n.PartnerLink.Partner, Operation: n.Operation, Address: address, Message: m, Session: n.session(x)})
+	x.Call(vm.Call{Port: n.PartnerLink.Partner, Operation: n.Operation, Address: address, Message: n.Callback.send(x, m), Session: n.session(x)})
 	return x.Wait()
 }
 
@@ -50,5 +52,5 @@ func (n *Invoke) Answered(x *vm.Execution, a *vm.Answer) vm.Next {
 	if err := n.OnResponse.apply(x, a.Message); err != nil {
 		return x.Throw(blame(n.Source, err))
 	}
-	return finish(x, blame(n.Source, n.Response.Store(x, a.Message)))
+	return finish(x, blame(n.Source, n.Response.Store(x, n.Callback.receive(x, a.Message))))
 }

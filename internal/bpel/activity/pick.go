@@ -39,11 +39,12 @@ func (p *Pick) Enter(x *vm.Execution) vm.Next {
 }
 
 // Key implements [vm.Receiver].
-func (p *Pick) Key(x *vm.Execution, tag int) vm.Key { return p.Messages[tag].key(x) }
+func (p *Pick) Key(x *vm.Execution, tag int) vm.Key { return p.Messages[tag%callbackTag].key(x, tag) }
 
 // Received implements [vm.Receiver].
 func (p *Pick) Received(x *vm.Execution, tag int, d *vm.Delivery, rivals []vm.Listener) vm.Next {
 	x.CancelWaits()
+	tag %= callbackTag
 	in := p.Messages[tag]
 	if err := in.accept(x, d, in.conflict(x, rivals)); err != nil {
 		return x.Throw(blame(p.Source, err))

@@ -24,7 +24,7 @@ func (r *Receive) Enter(x *vm.Execution) vm.Next {
 }
 
 // Key implements [vm.Receiver].
-func (r *Receive) Key(x *vm.Execution, _ int) vm.Key { return r.Inbound.key(x) }
+func (r *Receive) Key(x *vm.Execution, tag int) vm.Key { return r.Inbound.key(x, tag) }
 
 // Received implements [vm.Receiver].
 func (r *Receive) Received(x *vm.Execution, _ int, d *vm.Delivery, rivals []vm.Listener) vm.Next {

@@ -41,6 +41,7 @@ func (c *compiler) declareScope(s *syntax.Scope) {
 			Partner: c.port(l.Name, l.PartnerRole.Decl, false),
 		}
 	}
+	c.declareCallbacks(s)
 	for _, set := range s.CorrelationSets {
 		c.sets[set] = &activity.CorrelationSet{Slot: n.Layout.Add(vm.KeySlot, set.Name)}
 		for _, p := range set.Properties {

@@ -27,6 +27,7 @@ func (c *compiler) inbound(in *syntax.Interaction) *activity.Inbound {
 	for _, correlation := range in.Correlations {
 		n.Correlations = append(n.Correlations, c.correlation(correlation, correlation.In))
 	}
+	n.Callback = c.callback(in.PartnerLink.Decl, true)
 	c.key(in, n)
 	return n
 }
@@ -51,6 +52,7 @@ func (c *compiler) invoke(site vm.Site, a *syntax.Invoke) vm.Node {
 		Request:     c.payload(&a.Out, event.Input, false),
 		Response:    c.payload(&a.In, event.Output, true),
 		Session:     c.session(a),
+		Callback:    c.callback(a.PartnerLink.Decl, a.Operation.Decl.Output != nil && c.partnerLinks[a.PartnerLink.Decl].Mine != nil),
 	}
 	for _, correlation := range a.Correlations {
 		if correlation.Out != nil {

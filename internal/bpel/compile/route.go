@@ -16,7 +16,9 @@ type messaging struct {
 	ports    map[portKey]*vm.Port
 	routes   map[routeKey]*matcher
 	requests map[requestKey]*vm.Slot
-	starts   []syntax.Activity
+	// callbacks is empty unless the process has such headers.
+	callbacks map[*syntax.PartnerLink]*activity.Callback
+	starts    []syntax.Activity
 	// started is the link that a start activity sets, if event handlers wait for it.
 	started *vm.Slot
 }
@@ -103,6 +105,9 @@ type matcher struct {
 	// anyMessage says whether one of them may have no key.
 	shapes     []*shape
 	anyMessage bool
+	// callbacks is set if one of them is found by its conversation. It takes any
+	// message that names none.
+	callbacks syntax.CallbackHeaders
 }
 
 type shape struct {
@@ -137,7 +142,15 @@ func (m *matcher) match(message *value.Message) (vm.Match, error) {
 			match.Claims = append(match.Claims, key)
 		}
 	}
-	if m.anyMessage {
+	anyMessage := m.anyMessage
+	if m.callbacks != nil {
+		if callback, _ := m.callbacks.Read(message.Headers); callback.To != "" && !m.route.ToAll {
+			match.Keys = append(match.Keys, activity.CallbackKey(callback.To))
+		} else {
+			anyMessage = true
+		}
+	}
+	if anyMessage {
 		match.Keys = append(match.Keys, "")
 	}
 	if len(match.Keys) > 0 || m.route.Starts {
@@ -174,7 +187,11 @@ func (c *compiler) key(in *syntax.Interaction, n *activity.Inbound) {
 		}
 		return
 	}
-	m.anyMessage = true
+	if n.ByCallback = awaitsCallback(n); n.ByCallback {
+		m.callbacks, n.Callback.Awaited = n.Callback.Headers, true
+	} else {
+		m.anyMessage = true
+	}
 	for _, correlation := range optional {
 		m.add(activity.Correlations{correlation}, !correlation.MustInitiate)
 	}

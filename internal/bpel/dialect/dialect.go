@@ -54,6 +54,18 @@ type Reader struct {
 	Dialect Name
 	// Functions are added to XPath, and win over the dialect's own.
 	Functions map[tree.Name]syntax.Function
+
+	// Properties, Imports and Services are what a descriptor adds to the process.
+	Properties map[tree.Name]*tree.Node
+	Imports    []string
+	Services   []Service
+}
+
+// A Service is one that a process is bound to, with the location of the WSDL to
+// import unless the process imports the service itself.
+type Service struct {
+	Name     tree.Name
+	Location string
 }
 
 // Process is a resolved process, with what its extensions ask of the engine.
@@ -104,6 +116,7 @@ type reading struct {
 func (r Reader) resolveVendor(doc *tree.Document, loader tree.Loader) (Process, diag.List) {
 	rewritten, written := rewriteProcess(doc, r.Dialect)
 	imports := newImports(loader, rewritten)
+	imports.given(r.Imports)
 	// What a process uses without importing it shows only once it is resolved.
 	for {
 		functions := library()
@@ -114,12 +127,12 @@ func (r Reader) resolveVendor(doc *tree.Document, loader tree.Loader) (Process, 
 			return Process{}, findings
 		}
 		at := &reading{Reporter: diag.NewReporter(rewritten), dialect: r.Dialect, process: p}
-		at.processProperties(loader)
+		at.processProperties(r.Properties)
 		maps.Copy(functions, r.Functions)
 		at.beforeResolve()
 		imports.supply(p)
 		unresolved := resolve.Process(p, imports)
-		if imports.findMore(p) {
+		if imports.findMore(p) || imports.findServices(p, r.Services) {
 			continue
 		}
 		unresolved = at.repair(unresolved)

@@ -15,11 +15,19 @@ import (
 
 // Hints are what a process's extensions ask of the engine and the wire.
 type Hints struct {
-	// FailureHandling has the policy of each invoke that is under one, by the
-	// invoke's activity number.
-	FailureHandling map[int]FailureHandling
+	// Invokes are those that are under a policy for failures.
+	Invokes []Invoke
 	// RouteAll has the operations whose messages go to every instance that matches.
 	RouteAll map[Operation]bool
+	// CatchesFailure says that the process catches tt:partnerFailure by that name.
+	CatchesFailure bool
+}
+
+// Invoke is an invoke, with its policy.
+type Invoke struct {
+	Activity    int
+	PartnerLink string
+	FailureHandling
 }
 
 // Operation is an operation of a partner link.
@@ -60,7 +68,7 @@ func ParseFailureHandling(doc *tree.Document, n *tree.Node) (h FailureHandling, 
 
 func (r *reading) hints() Hints {
 	p := r.process
-	hints := Hints{FailureHandling: map[int]FailureHandling{}, RouteAll: map[Operation]bool{}}
+	hints := Hints{RouteAll: map[Operation]bool{}, CatchesFailure: p.Options.PartnerFailure == nil}
 	var visit func(a syntax.Activity, policy *FailureHandling)
 	visit = func(a syntax.Activity, policy *FailureHandling) {
 		if h, found, err := ParseFailureHandling(p.Document, a.Base().Node); err != nil {
@@ -68,8 +76,8 @@ func (r *reading) hints() Hints {
 		} else if found {
 			policy = &h
 		}
-		if _, invokes := a.(*syntax.Invoke); invokes && policy != nil {
-			hints.FailureHandling[a.Base().Number] = *policy
+		if invoke, ok := a.(*syntax.Invoke); ok && policy != nil {
+			hints.Invokes = append(hints.Invokes, Invoke{a.Base().Number, invoke.PartnerLink.Name, *policy})
 		}
 		for child := range syntax.Children(a) {
 			visit(child, policy)

@@ -14,10 +14,8 @@ import (
 // A dialect asks its loader for the files of the unit by these locations, so
 // that a deployment records them like any import. They are part of the stored format.
 const (
-	// DescriptorLocation is the unit's deploy.xml.
-	DescriptorLocation = "urn:tutti:unit:deploy.xml"
-	searchPrefix       = "urn:tutti:unit:search:"
-	builtinPrefix      = "urn:tutti:builtin:"
+	searchPrefix  = "urn:tutti:unit:search:"
+	builtinPrefix = "urn:tutti:builtin:"
 )
 
 // Search returns what a location asks for, if that is one of the unit's WSDL
@@ -37,7 +35,7 @@ type imports struct {
 	rewritten map[*tree.Document]*tree.Document
 	builtins  *tree.Files
 
-	searched map[string]bool // namespaces
+	searched map[string]bool // namespaces, and locations of services
 	found    []*syntax.Import
 	// faults has the message of each fault that a catch takes without naming a type.
 	faults map[tree.Name]tree.Name
@@ -91,6 +89,31 @@ func (l *imports) findMore(p *syntax.Process) bool {
 	return len(l.found)+len(l.faults) > before
 }
 
+// given imports the files that a descriptor names. One that cannot be read is
+// looked for by its namespace, like any other.
+func (l *imports) given(locations []string) {
+	for _, location := range locations {
+		if doc, err := l.Load(l.process, location); err == nil {
+			l.found = append(l.found, &syntax.Import{
+				Node: l.process.Root(), Namespace: tree.TrimSpace(doc.Root().Get("targetNamespace")),
+				Location: location, Type: wsdl.Namespace, Document: doc,
+			})
+		}
+	}
+}
+
+// findServices imports one more of the services that p lacks, and reports whether it did.
+func (l *imports) findServices(p *syntax.Process, services []Service) bool {
+	before := len(l.found)
+	for _, s := range services {
+		if p.Definitions.Service(s.Name) == nil && !l.searched[s.Location] && len(l.found) == before {
+			l.searched[s.Location] = true
+			l.given([]string{s.Location})
+		}
+	}
+	return len(l.found) > before
+}
+
 func (l *imports) search(p *syntax.Process, space string) {
 	add := func(location string) bool {
 		doc, err := l.Load(l.process, location)
@@ -112,7 +135,7 @@ func (l *imports) search(p *syntax.Process, space string) {
 
 func (l *imports) warn(r *diag.Reporter) {
 	for _, imp := range l.found {
-		if !strings.HasPrefix(imp.Location, builtinPrefix) {
+		if strings.HasPrefix(imp.Location, searchPrefix) {
 			r.Warnf(imp.Node, CodeTolerated, "the namespace %q is used, but not imported; it is taken from %s", imp.Namespace, imp.Document.Name)
 		}
 	}

@@ -234,18 +234,8 @@ func nameOf(v xpath.Value, inProcess, inData *tree.Scope) (prefix string, name t
 	return prefix, name, err
 }
 
-// processProperties adds process-property to a process that calls it. Only then
-// is deploy.xml one of the files of the deployment.
-func (r *reading) processProperties(loader tree.Loader) {
-	p, values := r.process, map[tree.Name]*tree.Node{}
-	if !slices.ContainsFunc(p.Exprs, func(e *syntax.Expr) bool {
-		return strings.Contains(e.Text, "process-property") || strings.Contains(e.Text, "processProperty")
-	}) {
-		return
-	}
-	if descriptor, err := loader.Load(p.Document, DescriptorLocation); err == nil {
-		values = properties(descriptor.Root(), tree.Name{Space: p.TargetNamespace, Local: p.Name})
-	}
+// processProperties adds process-property, which gives the values of the descriptor.
+func (r *reading) processProperties(values map[tree.Name]*tree.Node) {
 	f := syntax.Function{MinArgs: 1, MaxArgs: 1, Compile: func(call syntax.Call) (xpath.Code, error) {
 		namespaces := call.In.Namespaces.Bind("", "")
 		return xpath.Code{Value: func(c *xpath.Context) (xpath.Value, error) {
@@ -264,26 +254,6 @@ func (r *reading) processProperties(loader tree.Loader) {
 		}}, nil
 	}}
 	for _, name := range [...]string{"process-property", "processProperty"} {
-		p.Options.Functions[tree.Name{Space: odeExtension, Local: name}] = f
+		r.process.Options.Functions[tree.Name{Space: odeExtension, Local: name}] = f
 	}
-}
-
-// properties returns the property elements that a deploy.xml has for a process.
-func properties(deploy *tree.Node, process tree.Name) map[tree.Name]*tree.Node {
-	values := map[tree.Name]*tree.Node{}
-	for n := range deploy.Elements() {
-		name, _ := n.Scope().Resolve(n.Get("name")) // the reader of the descriptor reports a bad one
-		if t := n.Element(tree.Name{Space: n.Name().Space, Local: "type"}); t != nil {
-			name, _ = t.Scope().Resolve(t.Text())
-		}
-		if name != process {
-			continue
-		}
-		for property := range n.Elements() {
-			if key, err := property.Scope().Bind("", "").Resolve(property.Get("name")); err == nil && property.Name().Local == "property" {
-				values[key] = property
-			}
-		}
-	}
-	return values
 }

@@ -12,6 +12,9 @@ import (
 func (r *reading) beforeResolve() {
 	p := r.process
 	p.Options.PartnerFailure = partnerFailure(r.dialect, p)
+	if r.dialect == ODE {
+		p.Options.Callbacks = sessionHeaders{}
+	}
 	for _, e := range p.Exprs {
 		r.expression(e)
 	}

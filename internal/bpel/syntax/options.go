@@ -22,6 +22,8 @@ type Options struct {
 	// PartnerFailure returns the fault that an invoke raises in place of
 	// tt:partnerFailure. It may be nil.
 	PartnerFailure func(*value.Fault) *value.Fault
+	// Callbacks, unless nil, has messages say which conversation they are part of.
+	Callbacks CallbackHeaders
 }
 
 // A Function is an addition to XPath. Its code runs inside a step, so it must

@@ -188,6 +188,13 @@ func (s *Store) Lookup(_ context.Context, p store.ProcessID, to []store.Address)
 	return listener, ready, nil
 }
 
+// Listening implements [store.Inbox].
+func (s *Store) Listening(_ context.Context, p store.ProcessID, to store.Address) ([]store.ID, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.find(store.Key{Process: p, Text: to.Key}, to.Route).listeners), nil
+}
+
 // Ready implements [store.Inbox].
 func (s *Store) Ready(_ context.Context, limit int) ([]store.Key, error) {
 	s.mu.Lock()

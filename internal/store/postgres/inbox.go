@@ -26,6 +26,12 @@ func (s *Store) Lookup(ctx context.Context, p store.ProcessID, to []store.Addres
 	return listener, ready, nil
 }
 
+// Listening implements [store.Inbox].
+func (s *Store) Listening(ctx context.Context, p store.ProcessID, to store.Address) ([]store.ID, error) {
+	return all(ctx, s, itself[store.ID], `SELECT instance FROM tutti.keys
+		WHERE process = $1 AND key = $2 AND kind = 2 AND route = $3 ORDER BY instance`, int64(p), keyBytes(to.Key), []byte(to.Route))
+}
+
 // Ready implements [store.Inbox].
 func (s *Store) Ready(ctx context.Context, limit int) ([]store.Key, error) {
 	return all(ctx, s, keyFields, `SELECT process, key FROM tutti.ready

@@ -94,6 +94,13 @@ func (s *Store) Lookup(ctx context.Context, p store.ProcessID, to []store.Addres
 	return listener, ready, r.err
 }
 
+// Listening implements [store.Inbox].
+func (s *Store) Listening(ctx context.Context, p store.ProcessID, to store.Address) ([]store.ID, error) {
+	r := s.reader(ctx)
+	ids := r.ids(`SELECT instance FROM keys WHERE process = ? AND key = ? AND kind = 2 AND route = ? ORDER BY instance`, p, to.Key, to.Route)
+	return ids, r.err
+}
+
 // Find implements [store.Instances].
 func (s *Store) Find(ctx context.Context, k store.Key, after store.ID, limit int) ([]store.ID, error) {
 	r := s.reader(ctx)

@@ -21,6 +21,10 @@ func testLookup(f *fixture) {
 	f.check(err)
 	equal(f, "listener at the first address with one", got, b.New.ID)
 
+	all, err := f.Listening(f.t.Context(), f.deployment.Process, store.Address{Route: "r", Key: "k"})
+	f.check(err)
+	equal(f, "all listeners", all, []store.ID{a.New.ID, b.New.ID})
+
 	a = f.write(next(a, listen("k", "s")))
 	f.wantListener("r", "k", b.New.ID)
 	f.wantListener("s", "k", a.New.ID)

@@ -6,6 +6,7 @@
 package partner
 
 import (
+	"cmp"
 	"crypto/tls"
 	"fmt"
 	"maps"
@@ -33,53 +34,63 @@ var (
 )
 
 // Pool holds the connections of many clients. Those with the same TLS settings
-// share them.
+// and proxy share them.
 type Pool struct {
 	given http.RoundTripper
 
 	mu      sync.Mutex
-	clients map[config.ClientTLS]Client
+	clients map[way]Client
+}
+
+// A way is what decides whether two clients can share a connection.
+type way struct {
+	files config.ClientTLS
+	proxy string
 }
 
 // NewPool returns a pool that has its own transport, unless one is given. With
 // another, [ErrNotSent] can be told only where no connection was made.
 func NewPool(given http.RoundTripper) *Pool {
-	return &Pool{given: given, clients: map[config.ClientTLS]Client{}}
+	return &Pool{given: given, clients: map[way]Client{}}
 }
 
 // Client returns one with a partner's settings. If those cannot be used, each of
 // its requests fails and says why.
 func (p *Pool) Client(settings config.Partner) *Client {
-	var files config.ClientTLS
+	w := way{proxy: settings.Proxy.Reveal()}
 	if settings.TLS != nil {
-		files = *settings.TLS
+		w.files = *settings.TLS
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	c, ok := p.clients[files]
+	c, ok := p.clients[w]
 	if !ok {
-		c = p.connect(files)
-		p.clients[files] = c
+		c = p.connect(w)
+		p.clients[w] = c
 	}
 	c.header = headerOf(settings)
 	return &c
 }
 
-func (p *Pool) connect(files config.ClientTLS) (c Client) {
+func (p *Pool) connect(w way) (c Client) {
 	var secure *tls.Config
-	if files != (config.ClientTLS{}) {
-		secure, c.err = files.Load()
+	if w.files != (config.ClientTLS{}) {
+		secure, c.err = w.files.Load()
 	}
 	switch given, standard := p.given.(*http.Transport); {
 	case p.given == nil:
 		c.transport, c.counts = newTransport(secure), true
-	case secure == nil:
+	case w == way{}:
 		c.transport = p.given
 	case standard:
 		own := given.Clone()
-		own.TLSClientConfig, c.transport = secure, own
+		own.TLSClientConfig, c.transport = cmp.Or(secure, own.TLSClientConfig), own
 	default:
-		c.err = fmt.Errorf("the tls setting cannot be applied to the program's own transport, a %T", p.given)
+		c.err = fmt.Errorf("the tls or proxy setting cannot be applied to the program's own transport, a %T", p.given)
+	}
+	if own, ok := c.transport.(*http.Transport); ok && w.proxy != "" {
+		proxy, err := ParseAddress(w.proxy)
+		own.Proxy, c.err = http.ProxyURL(proxy), cmp.Or(c.err, err)
 	}
 	return c
 }

@@ -24,6 +24,8 @@ type addressing struct {
 	messageID string
 	relatesTo string
 	action    string
+	// to, unless empty, goes out with an anonymous ReplyTo.
+	to string
 }
 
 func readAddressing(headers []*tree.Node) addressing {
@@ -57,7 +59,7 @@ func (a addressing) faultReply() addressing { return a.reply(a.namespace + "/fau
 // demands and some partners enforce.
 func (a addressing) appendTo(dst []byte, l *layout) []byte {
 	for _, block := range [...]struct{ local, text string }{
-		{"Action", a.action}, {"MessageID", a.messageID}, {"RelatesTo", a.relatesTo},
+		{"To", a.to}, {"Action", a.action}, {"MessageID", a.messageID}, {"RelatesTo", a.relatesTo},
 	} {
 		if block.text == "" || l.headerSlot(tree.Name{Space: a.namespace, Local: block.local}) != nil {
 			continue
@@ -65,6 +67,9 @@ func (a addressing) appendTo(dst []byte, l *layout) []byte {
 		dst = appendAll(dst, "<wsa:", block.local, ` xmlns:wsa="`, a.namespace, `">`)
 		dst = appendText(dst, block.text)
 		dst = appendAll(dst, "</wsa:", block.local, ">")
+	}
+	if a.to != "" && l.headerSlot(tree.Name{Space: a.namespace, Local: "ReplyTo"}) == nil {
+		dst = appendAll(dst, `<wsa:ReplyTo xmlns:wsa="`, a.namespace, `"><wsa:Address>`, a.namespace, "/anonymous</wsa:Address></wsa:ReplyTo>")
 	}
 	return dst
 }

@@ -90,12 +90,8 @@ func (c *Client) call(
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotSent, err)
 	}
-	var a addressing
-	if id != "" {
-		a = addressing{namespace: addressingNamespace, messageID: id, action: op.inputAction}
-	}
 	b := c.buffers.get()
-	b.data, err = p.appendEnvelope(b.data, p.version, op.input, m, a)
+	b.data, err = p.appendEnvelope(b.data, p.version, op.input, m, p.requestAddressing(op, target, id))
 	// A transport may still be reading the body after RoundTrip has returned.
 	body := c.buffers.detach(b)
 	if err != nil {

@@ -79,6 +79,9 @@ func (l *layout) decodeDocument(e *envelope, m *value.Message) error {
 			return err
 		}
 	}
+	if l.lenient {
+		return nil
+	}
 	return e.endsAfter(len(l.body))
 }
 
@@ -111,6 +114,9 @@ func (l *layout) decodeRPC(e *envelope, m *value.Message) error {
 			return e.doc.Errorf(call, "%s lacks part %q", call.Name().Local, s.Name)
 		}
 	}
+	if l.lenient {
+		return nil
+	}
 	return e.endsAfter(1)
 }
 
@@ -137,7 +143,7 @@ func (l *layout) decodeAccessor(e *envelope, n *tree.Node, m *value.Message) err
 			return s.decode(e, n, m)
 		}
 	}
-	if name == (tree.Name{Space: "http://www.w3.org/2003/05/soap-rpc", Local: "result"}) {
+	if l.lenient || name == (tree.Name{Space: "http://www.w3.org/2003/05/soap-rpc", Local: "result"}) {
 		return nil // It only points at the return value (SOAP 1.2 Part 2 §4.2.2).
 	}
 	parts := make([]string, len(l.body))

@@ -16,12 +16,12 @@ const (
 	envelopeEnd = "</soapenv:Body></soapenv:Envelope>"
 )
 
-// appendEnvelope writes a whole message. Message.Headers are left out: they
-// were addressed to this node, not to the next.
+// appendEnvelope writes a whole message. Unless the port's manners say otherwise,
+// Message.Headers are left out: they were addressed to this node, not to the next.
 func (p *Port) appendEnvelope(dst []byte, v version, l *layout, m *value.Message, a addressing) ([]byte, error) {
 	scope := p.scope[v]
 	dst = append(dst, v.envelopeStart()...)
-	if a.namespace != "" || len(l.headers) > 0 {
+	if a.namespace != "" || len(l.headers) > 0 || p.manners.NamedFaults || p.manners.PassHeaders {
 		dst = append(dst, headerStart...)
 		dst = a.appendTo(dst, l)
 		for _, s := range l.headers {
@@ -29,7 +29,7 @@ func (p *Port) appendEnvelope(dst []byte, v version, l *layout, m *value.Message
 				dst = s.appendTo(dst, part, scope)
 			}
 		}
-		dst = append(dst, headerEnd...)
+		dst = append(p.appendPassed(dst, v, l, m), headerEnd...)
 	}
 	dst, err := l.appendBody(append(dst, bodyStart...), m, scope)
 	return append(dst, envelopeEnd...), err

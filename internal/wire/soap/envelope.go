@@ -16,6 +16,8 @@ type envelope struct {
 	// body is the Body element, and content the elements in it.
 	body    *tree.Node
 	content []*tree.Node
+	// mayBeBare admits a document that is no envelope as the content, and bare says that it was.
+	mayBeBare, bare bool
 }
 
 // errVersionMismatch marks an Envelope element of no known version of SOAP.
@@ -45,6 +47,9 @@ func (e *envelope) open(doc *tree.Document) error {
 		e.version = soap12
 	case name.Local == "Envelope":
 		return fmt.Errorf("%s: %w: its namespace is %q", doc.Position(root), errVersionMismatch, name.Space)
+	case e.mayBeBare:
+		e.body, e.content, e.bare = root, []*tree.Node{root}, true
+		return nil
 	default:
 		return doc.Errorf(root, "expected a SOAP envelope, found %s", name)
 	}

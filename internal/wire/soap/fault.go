@@ -52,11 +52,15 @@ type fault struct {
 	// header and detail are XML text, which may rely on the soapenv prefix.
 	header string
 	detail []byte
+	// named gives the subcode in place of the reason, and never leaves out the detail.
+	named bool
+	// ownCode, unless zero, replaces the code in SOAP 1.1.
+	ownCode tree.Name
 }
 
 // newFault puts a fault that a process raised into SOAP's terms.
 func (op *operation) newFault(v version, f *value.Fault) fault {
-	out := fault{code: receiver, subcode: f.Name, reason: f.Error()}
+	out := fault{code: receiver, subcode: f.Name, reason: f.Error(), named: op.port.manners.NamedFaults}
 	values := []value.Value{f.Data}
 	var message *wsdl.Message
 	if declared := op.Fault(f.Name); declared != nil {
@@ -90,9 +94,16 @@ func (f *fault) appendEnvelope(dst []byte, v version, a addressing) []byte {
 
 // appendContent writes what goes inside the Fault element.
 func (f *fault) appendContent(dst []byte, v version) []byte {
-	reason := shorten(f.reason, maxReason)
+	reason, declaration := shorten(f.reason, maxReason), ""
+	if f.named {
+		declaration, reason = qualify(f.subcode)
+	}
 	if v == soap11 {
-		dst = appendAll(dst, "<faultcode>soapenv:", f.code.local(v), "</faultcode><faultstring>")
+		ownDeclaration, code := "", "soapenv:"+f.code.local(v)
+		if f.ownCode.Local != "" {
+			ownDeclaration, code = qualify(f.ownCode)
+		}
+		dst = appendAll(dst, "<faultcode", ownDeclaration, ">", code, "</faultcode><faultstring", declaration, ">")
 		dst = append(appendText(dst, reason), "</faultstring>"...)
 	} else {
 		dst = appendAll(dst, "<soapenv:Code><soapenv:Value>soapenv:", f.code.local(v), "</soapenv:Value>")
@@ -100,10 +111,10 @@ func (f *fault) appendContent(dst []byte, v version) []byte {
 			declaration, qname := qualify(f.subcode)
 			dst = appendAll(dst, "<soapenv:Subcode><soapenv:Value", declaration, ">", qname, "</soapenv:Value></soapenv:Subcode>")
 		}
-		dst = append(dst, `</soapenv:Code><soapenv:Reason><soapenv:Text xml:lang="en">`...)
+		dst = appendAll(dst, `</soapenv:Code><soapenv:Reason><soapenv:Text xml:lang="en"`, declaration, ">")
 		dst = append(appendText(dst, reason), "</soapenv:Text></soapenv:Reason>"...)
 	}
-	if len(f.detail) == 0 {
+	if len(f.detail) == 0 && !f.named {
 		return dst
 	}
 	tag := pick(v, "detail", "soapenv:Detail")
@@ -135,6 +146,8 @@ type partnerFault struct {
 	code   tree.Name
 	reason string
 	detail []*tree.Node
+	// named is what the reason means as a QName, or zero.
+	named tree.Name
 }
 
 func (e *envelope) isFault() bool { return e.first() == e.version.name("Fault") }
@@ -153,6 +166,7 @@ func (e *envelope) readFault() (partnerFault, error) {
 	var f partnerFault
 	if reason != nil {
 		f.reason = shorten(tree.TrimSpace(reason.Text()), maxReason)
+		f.named, _ = reason.Scope().Resolve(f.reason)
 	}
 	if detail != nil {
 		f.detail = slices.Collect(detail.Elements())
@@ -186,7 +200,7 @@ func childNamed(parent *tree.Node, local string) *tree.Node {
 // gives that name.
 func (f *partnerFault) names(name tree.Name) bool {
 	rest, ok := strings.CutPrefix(f.reason, name.String())
-	return f.code == name || ok && (rest == "" || rest[0] == ':')
+	return f.code == name || f.named == name || ok && (rest == "" || rest[0] == ':')
 }
 
 // fits finds the element for each part of a fault's message, among any others.

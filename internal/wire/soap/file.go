@@ -86,6 +86,5 @@ func (p *Port) FormatFault(o *wsdl.Operation, f *value.Fault) ([]byte, error) {
 		return nil, err
 	}
 	out := op.newFault(p.version, f)
-	start := appendAll(nil, `<soapenv:Fault xmlns:soapenv="`, p.version.namespace(), `">`)
-	return append(out.appendContent(start, p.version), "</soapenv:Fault>"...), nil
+	return out.appendBare(nil, p.version), nil
 }

@@ -19,6 +19,8 @@ type layout struct {
 	// foreign are the headers that the binding takes from other messages: they
 	// are understood, but no part holds them.
 	foreign []slot
+	// lenient ignores the elements that follow the parts.
+	lenient bool
 }
 
 // wrapper is the element that stands for an rpc call or its result.
@@ -48,7 +50,7 @@ func (p *Port) newLayout(m *wsdl.Message, b *wsdl.BoundMessage, style wsdl.Style
 	if m.Undefined {
 		return nil, m.Errorf("message %s is not defined", m.Name)
 	}
-	l := &layout{defs: p.defs, message: m}
+	l := &layout{defs: p.defs, message: m, lenient: p.manners.Lenient}
 	for _, h := range b.Headers {
 		switch {
 		case h.Part == nil:
@@ -156,8 +158,7 @@ func (l *layout) headerSlot(name tree.Name) *slot {
 
 // understands reports whether a header block means something here.
 func (l *layout) understands(name tree.Name) bool {
-	return isAddressing(name) || l.headerSlot(name) != nil ||
-		slices.ContainsFunc(l.foreign, func(s slot) bool { return l.accepts(s, name) })
+	return isAddressing(name) || l.headerSlot(name) != nil || l.isForeign(name)
 }
 
 // How deep the parts of a body lie in each style, with the envelope at depth 1.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
@@ -17,6 +18,7 @@ type Port struct {
 	binding  *wsdl.Binding // nil if the WSDL has none
 	declared *wsdl.Port    // nil if the WSDL has none
 	version  version
+	manners  config.Manners
 	// scope is what an envelope of each version declares.
 	scope      [2]*tree.Scope
 	operations []*operation
@@ -128,8 +130,7 @@ func (p *Port) bound(o *wsdl.Operation) *wsdl.BoundOperation {
 	}
 	action, _ := defaultActions(p.portType, o)
 	b := &wsdl.BoundOperation{Action: cmp.Or(o.InputAction, action)}
-	typed := func(part *wsdl.Part) bool { return !part.IsElement() }
-	if slices.ContainsFunc(o.Input.Parts, typed) || o.Output != nil && slices.ContainsFunc(o.Output.Parts, typed) {
+	if hasTypedPart(o) {
 		b.Style = wsdl.RPCStyle
 	}
 	return b
@@ -155,11 +156,11 @@ func (p *Port) compileOperation(o *wsdl.Operation, b *wsdl.BoundOperation) (*ope
 		op.contentType += "; action=" + quote(action)
 	}
 	var err error
-	if op.input, err = p.newLayout(o.Input, &b.Input, b.Style, o.Name); err != nil {
+	if op.input, err = p.newLayout(o.Input, &b.Input, p.style(o, b), o.Name); err != nil {
 		return nil, err
 	}
 	if o.Output != nil {
-		op.output, err = p.newLayout(o.Output, &b.Output, b.Style, o.Name+"Response")
+		op.output, err = p.newLayout(o.Output, &b.Output, p.style(o, b), o.Name+"Response")
 	}
 	return op, err
 }

@@ -1,12 +1,15 @@
 package soap
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
+	"path"
 	"runtime/debug"
 	"strconv"
 	"sync"
@@ -26,6 +29,8 @@ type Request struct {
 	ID string
 	// Header is that of the HTTP request.
 	Header http.Header
+	// Divertible says that the handler may answer with a [*Diversion].
+	Divertible bool
 }
 
 // Handler answers a request; for a one-way operation its message is ignored.
@@ -40,6 +45,8 @@ type Endpoint struct {
 	Handler Handler
 	// Validate is [ServerOptions.Validate] for this port alone.
 	Validate bool
+	// KeepBody makes its requests divertible, at the cost of a copy of each.
+	KeepBody bool
 }
 
 // ServerOptions configure a [Server]. The zero value is ready to use.
@@ -63,6 +70,7 @@ type Server struct {
 	options   ServerOptions
 	router    router
 	partDepth int
+	lenient   bool
 	endpoints map[*Port]Endpoint
 	published func() *publication
 	buffers   buffers
@@ -77,6 +85,7 @@ func NewServer(endpoints []Endpoint, o ServerOptions) *Server {
 	ports := make([]*Port, len(endpoints))
 	for i, e := range endpoints {
 		ports[i], s.endpoints[e.Port] = e.Port, e
+		s.lenient = s.lenient || e.Port.manners.Lenient
 	}
 	s.router = newRouter(ports)
 	s.partDepth = s.router.partDepth()
@@ -103,10 +112,13 @@ type exchange struct {
 	addressing addressing
 	operation  *operation
 	caller     *auth.Caller
+	// kept is the body of a request that is divertible.
+	kept []byte
 }
 
 func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	var x exchange
+	x.mayBeBare = s.lenient
 	request, err := s.read(r, &x)
 	if err != nil {
 		s.refuse(w, &x, err)
@@ -118,7 +130,12 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	}
 	reply, err := s.handle(ctx, request)
 	if err != nil {
-		s.fail(r.Context(), w, &x, err)
+		if d, ok := errors.AsType[*Diversion](err); ok && request.Divertible {
+			r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(x.kept)), int64(len(x.kept)), nil
+			d.To.ServeHTTP(w, r)
+		} else {
+			s.fail(r.Context(), w, &x, err)
+		}
 		return
 	}
 	op := x.operation
@@ -128,7 +145,12 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	}
 	b := s.buffers.get()
 	defer s.buffers.put(b)
-	if b.data, err = op.port.appendEnvelope(b.data, x.version, op.output, reply, x.addressing.reply(op.outputAction)); err != nil {
+	if x.bare {
+		b.data, err = x.appendBare(b.data, reply)
+	} else {
+		b.data, err = op.port.appendEnvelope(b.data, x.version, op.output, reply, x.addressing.reply(op.outputAction))
+	}
+	if err != nil {
 		s.fail(r.Context(), w, &x, &ServerError{err})
 		return
 	}
@@ -165,7 +187,11 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 		return Request{}, fmt.Errorf("the message id is longer than the limit of %d bytes", maxID)
 	}
 	x.addressing = a
-	op, err := s.router.find(&x.envelope, a.action, cmp.Or(t.action, unquote(header(r.Header, "Soapaction"))))
+	action := cmp.Or(t.action, unquote(header(r.Header, "Soapaction")))
+	if s.lenient && s.router.has(path.Base(r.URL.Path)) {
+		action = path.Base(r.URL.Path)
+	}
+	op, err := s.router.find(&x.envelope, a.action, action)
 	if err != nil {
 		return Request{}, err
 	}
@@ -184,7 +210,10 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 	if err == nil && (s.options.Validate || s.endpoints[op.port].Validate) {
 		err = op.input.validate(m)
 	}
-	return Request{Port: op.port, Operation: op.Operation, Message: m, ID: id, Header: r.Header}, err
+	if s.endpoints[op.port].KeepBody {
+		x.kept = bytes.Clone(b.data)
+	}
+	return Request{Port: op.port, Operation: op.Operation, Message: m, ID: id, Header: r.Header, Divertible: x.kept != nil}, err
 }
 
 func checkPackaging(t contentType, h http.Header) error {
@@ -238,6 +267,9 @@ func (s *Server) fail(ctx context.Context, w http.ResponseWriter, x *exchange, e
 	case *UnavailableError:
 		f.reason, status = e.Error(), http.StatusServiceUnavailable
 		w.Header().Set("Retry-After", strconv.Itoa(max(1, int((e.RetryAfter+time.Second-1)/time.Second))))
+	case *TimeoutError:
+		f.reason = e.Error()
+		x.operation.port.timedOut(&f)
 	case nil:
 		f.reason = "the server failed; its log says why"
 		if ctx.Err() == nil || !errors.Is(err, ctx.Err()) { // A caller may always hang up.
@@ -276,7 +308,11 @@ func known(err error) error {
 func (s *Server) writeFault(w http.ResponseWriter, status int, x *exchange, f *fault) {
 	b := s.buffers.get()
 	defer s.buffers.put(b)
-	b.data = f.appendEnvelope(b.data, x.version, x.addressing.faultReply())
+	if x.bare {
+		b.data = f.appendBare(b.data, x.version)
+	} else {
+		b.data = f.appendEnvelope(b.data, x.version, x.addressing.faultReply())
+	}
 	write(w, status, x.version.contentType(), b.data)
 }
 
