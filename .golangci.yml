@@ -119,8 +119,9 @@ linters:
               desc: a language stands on the machine
         deploy:
           list-mode: lax
-          files: ["**/internal/deploy/**", "!$test"]
+          files: ["**/internal/deploy/**", "**/internal/workbench/**", "!$test"]
           allow:
+            - github.com/tutti/tutti/internal/workbench
             - github.com/tutti/tutti/binding$
             - github.com/tutti/tutti/event$
             - github.com/tutti/tutti/internal/bpel/

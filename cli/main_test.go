@@ -74,8 +74,14 @@ type server struct {
 // killed when the test ends.
 func serve(t *testing.T, args ...string) *server {
 	t.Helper()
+	return listening(t, "serve", args...)
+}
+
+// listening is serve for any command that takes --listen.
+func listening(t *testing.T, command string, args ...string) *server {
+	t.Helper()
 	s := &server{t: t, drained: make(chan struct{})}
-	s.cmd = exec.Command("tutti", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+	s.cmd = exec.Command("tutti", append([]string{command, "--listen", "127.0.0.1:0"}, args...)...)
 	s.cmd.Env = append([]string{"TUTTI_TOKEN=" + token}, os.Environ()...)
 	stderr, err := s.cmd.StderrPipe()
 	if err != nil {
