@@ -40,6 +40,7 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 			p.Bindings[i] = a.stateful(p, role, b.open)
 		}
 		a.bindREST(w, p, role, settings)
+		a.bindWorkbench(p, role, link)
 		a.bindGo(w, p, role)
 	}
 	a.bindFlows(w, p)

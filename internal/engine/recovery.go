@@ -114,6 +114,9 @@ func (e *Engine) failure(c *call, cause error) vm.Input {
 	case !r.Park:
 		answer, next = &vm.Answer{Call: c.ID, Fault: r.fault(c.Port.Link, park.Reason)}, "fault"
 	}
+	if c.observed != nil { // The observer counts them, and there may be thousands a second.
+		return answer
+	}
 	e.log.Warn("a call failed", "process", c.deployment.name, "instance", c.name,
 		"partnerLink", c.Port.Link, "operation", c.Operation.Name, "attempt", failures, "next", next, "error", cause)
 	return answer
