@@ -38,13 +38,29 @@ func (e *Engine) attempt(c *call) *instance {
 	case c.routes != nil:
 		e.callLocal(ctx, c, c.finish)
 	default:
-		m, err := e.callPartner(ctx, c)
-		if errors.Is(err, ErrUnread) && !c.recovery().AtMostOnce {
-			m, err = e.callPartner(ctx, c)
-		}
-		return e.conclude(c, c.blameLimit(reply{m, err}))
+		return e.conclude(c, c.blameLimit(e.ask(ctx, c)))
 	}
 	return nil
+}
+
+// ask makes a call through its binding. If that ends the goroutine, as a failing
+// test does, the call fails and its lane goes on.
+func (e *Engine) ask(ctx context.Context, c *call) (r reply) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+		if c.finish(reply{err: errors.New("its goroutine exited")}); c.lane != nil {
+			e.crew.start(task{call: e.lanes.next(c)})
+		}
+	}()
+	r.message, r.err = e.callPartner(ctx, c)
+	if errors.Is(r.err, ErrUnread) && !c.recovery().AtMostOnce {
+		r.message, r.err = e.callPartner(ctx, c)
+	}
+	returned = true
+	return r
 }
 
 func (c *call) limit() time.Duration {
