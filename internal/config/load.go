@@ -56,7 +56,11 @@ func ReadText(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(encoding.Nop.NewDecoder())), maxFileSize+1))
+	return decodeText(name, f)
+}
+
+func decodeText(name string, r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder())), maxFileSize+1))
 	if err == nil && len(text) > maxFileSize {
 		err = fmt.Errorf("%s is larger than the limit of %v", name, Size(maxFileSize))
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -14,30 +13,44 @@ import (
 
 // A Simulation runs one engine on a virtual clock, for tests of processes.
 //
-// That engine does nothing by itself. [Simulation.Advance] makes its calls, moves
-// its early messages and rings its alarms, one at a time and in a fixed order,
-// and waits for all that follows from each. So a test takes the same course at
-// every run, and knows without polling when nothing is left to happen.
-//
-// One goroutine drives it, and hands in messages through [Simulation.Go].
+// Its members are the goroutine that made it, and those that [Simulation.Go]
+// starts. While one of them is at work the engine does nothing by itself, and the
+// clock stands. Once all wait, for a reply or for time to pass, [Simulation.Run]
+// makes the calls, moves the early messages and rings the alarms, one at a time and
+// in a fixed order. So a test takes the same course at every run, and needs no polling.
 type Simulation struct {
 	// Mock, unless nil, may answer a call in place of its partner.
-	Mock func(caller *vm.Program, call vm.Call) (MockAnswer, bool)
+	Mock func(MockCall) (MockAnswer, bool)
+	// Mocked, unless nil, says which partners have a mock, and so need no address.
+	Mocked func(*vm.Program, *vm.Port) bool
 	// Observe, unless nil, is given the events of each committed step, one step at
 	// a time, for [vm.Program.Events].
 	Observe func(p *vm.Program, instance string, batch []byte)
 
 	engine  *Engine
 	inboxes []*inboxSweep
+	// ended is closed when Run has returned err.
+	ended chan struct{}
+	err   error
 
 	mu    sync.Mutex
 	clock time.Time
-	// busy counts the goroutines that are at work, and idle is told when none is.
-	busy    int
-	idle    chan struct{}
-	calls   []*call
-	callers []*pausedCaller
-	timers  []*virtualTimer // the earliest first
+	// busy counts the members that are at work, and idle is told when none is.
+	busy   int
+	idle   chan struct{}
+	calls  []*call
+	paused []*pausedMember
+	timers []*virtualTimer // the earliest first
+}
+
+// MockCall is an attempt at a call.
+type MockCall struct {
+	vm.Call
+	Caller *vm.Program
+	// To is the address that it is for, and Local says that a process of the
+	// engine serves it there.
+	To    string
+	Local bool
 }
 
 // MockAnswer is what a [Binding] would return, and how long it would take.
@@ -47,8 +60,11 @@ type MockAnswer struct {
 	After   time.Duration
 }
 
-type pausedCaller struct {
-	ready  func() bool
+type pausedMember struct {
+	until time.Time
+	ready func() bool // or nil
+	// last has it go on only after any other member that can.
+	last   bool
 	resume chan struct{}
 }
 
@@ -59,7 +75,7 @@ type virtualTimer struct {
 
 // NewSimulation returns one whose clock stands at start.
 func NewSimulation(start time.Time) *Simulation {
-	return &Simulation{clock: start.Truncate(time.Microsecond), idle: make(chan struct{}, 1)}
+	return &Simulation{clock: start.Truncate(time.Microsecond), busy: 1, idle: make(chan struct{}, 1), ended: make(chan struct{})}
 }
 
 // Now reads the clock.
@@ -69,8 +85,7 @@ func (s *Simulation) Now() time.Time {
 	return s.clock
 }
 
-// Go runs f in a goroutine. Advance waits until f has returned, or awaits a
-// reply in [Engine.Deliver].
+// Go runs f as a new member.
 func (s *Simulation) Go(f func()) {
 	s.add(1)
 	go func() {
@@ -82,37 +97,46 @@ func (s *Simulation) Go(f func()) {
 func (s *Simulation) add(n int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.busy += n; s.busy == 0 && len(s.idle) == 0 {
+	if s.busy += n; s.busy <= 0 && len(s.idle) == 0 {
 		s.idle <- struct{}{}
 	}
 }
 
-// Advance lets d pass, and returns when nothing more can happen by then. If a
-// process never rests, it returns the error of ctx.
-func (s *Simulation) Advance(ctx context.Context, d time.Duration) error {
-	for end := s.Now().Add(d); ; {
-		if err := s.awaitIdle(ctx); err != nil {
-			return err
-		}
-		if s.resumeCaller() || s.makeCall() || s.fireTimer() {
-			continue
-		}
-		// An early message goes before an alarm, as it does in real time.
-		expiry, errInbox := s.moveMessages()
-		if errInbox == nil && expiry.Equal(s.Now()) {
-			continue
-		}
-		wake, errAlarm := s.ringAlarm()
-		if err := errors.Join(errInbox, errAlarm); err != nil {
-			return err
-		}
-		if now := s.Now(); !wake.Equal(now) {
-			if !now.Before(end) {
-				return nil
-			}
-			s.moveClock(end, expiry, wake)
+// Sleep has a member wait for d to pass. The error is that of Run, if it has returned.
+func (s *Simulation) Sleep(d time.Duration) error {
+	return s.pause(pausedMember{until: s.Now().Add(d)})
+}
+
+// Advance is Sleep, but returns only when nothing more can happen at that time. It
+// returns at an earlier time if done, which may be nil, holds then.
+func (s *Simulation) Advance(d time.Duration, done func() bool) error {
+	return s.pause(pausedMember{until: s.Now().Add(d), ready: done, last: true})
+}
+
+// Run drives the simulation until ctx ends, and then releases the members that wait.
+func (s *Simulation) Run(ctx context.Context) {
+	defer close(s.ended)
+	for s.err == nil {
+		if s.err = s.awaitIdle(ctx); s.err == nil {
+			s.err = s.doNext()
 		}
 	}
+}
+
+func (s *Simulation) doNext() error {
+	if s.makeCall() || s.fireTimer() {
+		return nil
+	}
+	// An early message goes before an alarm, as it does in real time.
+	expiry, err := s.moveMessages()
+	if err != nil || expiry.Equal(s.Now()) {
+		return err
+	}
+	wake, err := s.ringAlarm()
+	if err == nil && !wake.Equal(s.Now()) && !s.resume(false) && !s.resume(true) {
+		s.moveClock(expiry, wake)
+	}
+	return err
 }
 
 func (s *Simulation) awaitIdle(ctx context.Context) error {
@@ -120,7 +144,7 @@ func (s *Simulation) awaitIdle(ctx context.Context) error {
 		s.mu.Lock()
 		busy := s.busy
 		s.mu.Unlock()
-		if busy == 0 {
+		if busy <= 0 {
 			return nil
 		}
 		select {
@@ -128,17 +152,22 @@ func (s *Simulation) awaitIdle(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}
-	return ctx.Err()
+	return context.Cause(ctx)
 }
 
-// moveClock goes to the first timer, or to the earliest time that is not zero.
+// moveClock goes to the first time at which something is due.
 func (s *Simulation) moveClock(times ...time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.timers) > 0 {
 		times = append(times, s.timers[0].at)
 	}
-	s.clock = slices.MinFunc(slices.DeleteFunc(times, time.Time.IsZero), time.Time.Compare)
+	for _, m := range s.paused {
+		times = append(times, m.until)
+	}
+	if times = slices.DeleteFunc(times, time.Time.IsZero); len(times) > 0 && s.busy <= 0 {
+		s.clock = slices.MinFunc(times, time.Time.Compare)
+	}
 }
 
 // moveMessages returns when there is next something to do in an inbox, or zero.
@@ -204,29 +233,43 @@ func (s *Simulation) fireTimer() bool {
 	return true
 }
 
-// pause lets the simulation go on without the calling goroutine, until it is ready.
-func (s *Simulation) pause(ready func() bool) {
-	c := &pausedCaller{ready, make(chan struct{})}
+// pause lets the simulation go on without the calling member.
+func (s *Simulation) pause(m pausedMember) error {
+	m.resume = make(chan struct{})
 	s.mu.Lock()
-	s.callers = append(s.callers, c)
+	s.paused = append(s.paused, &m)
 	s.mu.Unlock()
 	s.add(-1)
 	select {
-	case <-c.resume:
-	case <-s.engine.closed:
+	case <-m.resume:
+		return nil
+	case <-s.ended:
+		return s.err
 	}
 }
 
-func (s *Simulation) resumeCaller() bool {
+func (s *Simulation) resume(last bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	i := slices.IndexFunc(s.callers, func(c *pausedCaller) bool { return c.ready() })
+	i := slices.IndexFunc(s.paused, func(m *pausedMember) bool {
+		return m.last == last && (!m.until.After(s.clock) || m.ready != nil && m.ready())
+	})
 	if i >= 0 {
 		s.busy++
-		close(s.callers[i].resume)
-		s.callers = slices.Delete(s.callers, i, i+1)
+		close(s.paused[i].resume)
+		s.paused = slices.Delete(s.paused, i, i+1)
 	}
 	return i >= 0
+}
+
+// await is [Engine.await] on the virtual clock.
+func (s *Simulation) await(ctx context.Context, w *waiter) (reply, error) {
+	limit := s.engine.options.CallerTimeout
+	err := s.pause(pausedMember{until: s.Now().Add(limit), ready: func() bool { return len(w.replies) > 0 || ctx.Err() != nil }})
+	if err == nil && len(w.replies) > 0 {
+		return <-w.replies, nil
+	}
+	return reply{}, cmp.Or(err, ctx.Err(), noReplyWithin(limit))
 }
 
 // queue keeps calls in the order of their instances, whichever stepped first.
@@ -260,12 +303,11 @@ func (s *Simulation) intercept(c *call, limit time.Duration, finish func(reply))
 	var answer MockAnswer
 	mocked := false
 	if s.Mock != nil {
-		answer, mocked = s.Mock(c.deployment.Program, c.Call)
+		answer, mocked = s.Mock(MockCall{c.Call, c.deployment.Program, c.deployment.Address(c.Call), c.routes != nil})
 	}
-	switch {
-	case mocked && answer.After < limit:
+	if mocked && answer.After < limit {
 		s.after(answer.After, func() { finish(reply{answer.Message, answer.Err}) })
-	case mocked || c.routes != nil && c.Operation.Output != nil:
+	} else {
 		s.after(limit, func() { finish(reply{err: tooLate(limit)}) })
 	}
 	return mocked

@@ -28,7 +28,7 @@ func (w *waiter) expire() { w.tell(reply{err: ErrTimeout}) }
 // await returns the reply, or why it has given up. It takes w over.
 func (e *Engine) await(ctx context.Context, w *waiter) (r reply, err error) {
 	if s := e.options.Simulation; s != nil {
-		s.pause(func() bool { return len(w.replies) > 0 || ctx.Err() != nil })
+		return s.await(ctx, w)
 	}
 	if len(w.replies) > 0 {
 		defer e.waiters.Put(w)
@@ -51,7 +51,11 @@ func (e *Engine) await(ctx context.Context, w *waiter) (r reply, err error) {
 	case err == nil && inTime:
 		e.waiters.Put(w)
 	case r.err == ErrTimeout: //nolint:errorlint // It is the very one from expire.
-		err = fmt.Errorf("%w: the limit is %v (limits.caller_wait)", ErrTimeout, e.options.CallerTimeout)
+		err = noReplyWithin(e.options.CallerTimeout)
 	}
 	return r, err
+}
+
+func noReplyWithin(limit time.Duration) error {
+	return fmt.Errorf("%w: the limit is %v (limits.caller_wait)", ErrTimeout, limit)
 }
