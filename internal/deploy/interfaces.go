@@ -24,16 +24,16 @@ func (o Options) ReadInterfaces(fsys fs.FS, name string) (*wsdl.Definitions, dia
 		return nil, nil
 	}
 	u.options = o
-	files := newRecorder(u)
-	doc, err := files.Load(nil, u.definitions[0])
+	doc, err := u.files.Load(nil, u.definitions[0])
 	if err != nil {
 		return nil, diag.List{Finding(name, CodeUnreadable, err)}
 	}
 	if space := doc.Root().Name().Space; space != wsdl.Namespace && space != xsd.Namespace {
 		return nil, nil
 	}
+	files := &finder{unit: u, home: u.homeOf(doc.Name), tolerant: true}
 	definitions, errs := wsdl.Load([]*tree.Document{doc}, withShipped(files))
-	var findings diag.List
+	findings := files.findings
 	for _, err := range errs {
 		findings = append(findings, Finding(name, CodeInterfaces, err))
 	}
