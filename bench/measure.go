@@ -21,6 +21,9 @@ func measurements() []measurement {
 		{"one client, durable quote", "p99 within two syncs and 1 ms", (*bench).latency},
 		{"fanout, durable, 10,000 against 1,000", linear, growth(fanout(1_000), fanout(10_000))},
 		{"quote, durable, 10 MB against 1 MB", linear, growth(largeQuote(10_000), largeQuote(100_000))},
+		{"load, 32 users flat out", "vegeta's calls a CPU second", besideVegeta(0)},
+		{"load, 5,000 arrivals a second", "vegeta's calls a CPU second", besideVegeta(5000)},
+		{"load, 50,000 thinking users", "500 MB, not growing", (*bench).thinkingUsers},
 		{"cold start to ready", "under 200 ms", (*bench).coldStart},
 	}
 }

@@ -23,10 +23,7 @@ const (
 // serveBare is the reference: it reads a request and writes a fixed reply. At
 // stockPath it is the stub that the workloads call.
 func serveBare(address string) error {
-	reply := func(total string) []byte {
-		return []byte(envelope(`<result xmlns="urn:tutti:workloads"><id>fixed</id><total>` + total + `</total></result>`))
-	}
-	quote, stock := reply("213"), reply("21")
+	quote, stock := stubReply("213"), stubReply("21")
 	return http.ListenAndServe(address, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, err := io.Copy(io.Discard, r.Body); err != nil {
 			return
@@ -35,9 +32,17 @@ func serveBare(address string) error {
 		if r.URL.Path == stockPath {
 			body = stock
 		}
-		w.Header().Set("Content-Type", "text/xml; charset=utf-8")
-		_, _ = w.Write(body)
+		answer(w, body)
 	}))
+}
+
+func stubReply(total string) []byte {
+	return []byte(envelope(`<result xmlns="urn:tutti:workloads"><id>fixed</id><total>` + total + `</total></result>`))
+}
+
+func answer(w http.ResponseWriter, body []byte) {
+	w.Header().Set("Content-Type", "text/xml; charset=utf-8")
+	_, _ = w.Write(body)
 }
 
 // A server is a child process that listens on loopback.

@@ -118,7 +118,11 @@ func describe(err error) string {
 }
 
 func count(problems *workbench.Labelled[Problem], p Problem) {
-	label, entry := problems.Entry(p.Activity + "\x00" + p.Error)
+	label := p.Error
+	if p.Activity != "" {
+		label = p.Activity + "\x00" + p.Error
+	}
+	label, entry := problems.Entry(label)
 	if entry.Count == 0 {
 		if entry.Activity, entry.Error = p.Activity, p.Error; label == workbench.Others {
 			entry.Activity, entry.Error = "", label
@@ -151,7 +155,7 @@ func (r *recorder) take(at time.Duration, active int64) sample {
 	defer r.mu.Unlock()
 	s := r.sample
 	s.To, s.Active, s.Queued = at, active, r.queue.meanWait()
-	s.Errors, s.Faults = r.errors.InOrder(), r.faults.InOrder()
+	s.Errors, s.Faults = byCount(r.errors), byCount(r.faults)
 	r.sample, r.calls, r.errors, r.faults = sample{From: at}, nil, nil, nil
 	return s
 }

@@ -251,9 +251,9 @@ func TestErrorsAreGroupedInBoundedMemory(t *testing.T) {
 			return errors.New("order " + text)
 		}
 		got := r.run(rate(1000, time.Second))
-		equal(r, "kinds", len(got.Problems), config.MaxLabels+1)
+		equal(r, "kinds", len(got.Problems), config.MaxLabels)
 		equal(r, "the most frequent", [3]Problem(got.Problems[:3]), [3]Problem{
-			{"", workbench.Others, 1000 - 30 - (config.MaxLabels - 2)}, {"hit", "read tcp 127.0.0.1:80: reset", 20}, {"hit", "fault {urn:test}soldOut", 10},
+			{"", workbench.Others, 1000 - 30 - (config.MaxLabels - 3)}, {"hit", "read tcp 127.0.0.1:80: reset", 20}, {"hit", "fault {urn:test}soldOut", 10},
 		})
 		equal(r, "faults", [2]Problem(got.Faults), [2]Problem{{"", "fault {urn:tutti:bpel:1}partnerFailure", 990}, {"", "fault {urn:test}soldOut", 10}})
 	})
