@@ -27,7 +27,7 @@ func shopAt(t *testing.T, address string, args ...string) ([]string, func() load
 		t.Fatal(err)
 	}
 	args = append(args, example(t, "load", "shopper.bpel"), "--input", example(t, "load", "visit.xml"),
-		"--data-rows", example(t, "load", "accounts.csv"), "--config", settings, "--json", output, "--think", "0s")
+		"--data-rows", example(t, "load", "accounts.csv"), "--config", settings, "--json", output)
 	return args, func() (r load.Result) {
 		if err := json.Unmarshal([]byte(readFile(t, output)), &r); err != nil {
 			t.Fatal(err)

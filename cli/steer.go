@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/tutti/tutti/internal/app"
 	"github.com/tutti/tutti/internal/config"
@@ -120,6 +121,10 @@ func (f *steerFlags) awaitEnd(ctx context.Context, a *app.App, p *vm.Program) er
 // relayQuestions asks each open question in turn, and takes a line as its answer.
 func relayQuestions(ctx context.Context, bench *workbench.Bench, in io.Reader, out io.Writer, hold func(bool)) {
 	var lines chan string // Standard input is left alone until there is a question.
+	var prompt string
+	if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		prompt = "> "
+	}
 	for asked := ""; ; {
 		open, changed := bench.Questions()
 		var answers <-chan string
@@ -130,7 +135,7 @@ func relayQuestions(ctx context.Context, bench *workbench.Bench, in io.Reader, o
 			}
 			if answers = lines; open[0].ID != asked {
 				hold(true)
-				fmt.Fprintf(out, "%s\n> ", story.Printable(open[0].Text))
+				fmt.Fprint(out, story.Printable(open[0].Text), "\n", prompt)
 			}
 			asked = open[0].ID
 		} else if asked != "" {
@@ -145,7 +150,6 @@ func relayQuestions(ctx context.Context, bench *workbench.Bench, in io.Reader, o
 			if ok {
 				bench.Answer(asked, line)
 			} else {
-				fmt.Fprintln(out)
 				bench.Decline(asked, "standard input has ended, so no one can answer")
 			}
 		}

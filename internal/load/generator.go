@@ -46,8 +46,10 @@ func (g *generator) run(ctx context.Context, hand func(sample)) {
 	defer tick.Stop()
 	for {
 		select {
-		case <-tick.C:
-			hand(g.sample())
+		case due := <-tick.C:
+			s := g.sample()
+			s.Overdue = time.Since(due)
+			hand(s)
 		case <-done:
 			return
 		}

@@ -31,6 +31,8 @@ type sample struct {
 	Active int64
 	// Queued is how long a goroutine that could run waited for a core, on average.
 	Queued time.Duration
+	// Overdue is how long after its time the sample was taken.
+	Overdue time.Duration
 	// OutOfRows says that an instance was not started for want of a data row.
 	OutOfRows bool
 }

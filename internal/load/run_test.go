@@ -311,6 +311,7 @@ func TestAStrainedGeneratorIsNamed(t *testing.T) {
 	for want, s := range map[string]sample{
 		"":               {Queued: time.Millisecond, Calls: []*callTally{{Times: one(time.Second)}}, Lag: one(time.Millisecond)},
 		"short of CPU":   {Queued: time.Millisecond, Calls: []*callTally{{Times: one(5 * time.Millisecond)}}},
+		"own queueing":   {Overdue: 20 * time.Millisecond, Calls: []*callTally{{Times: one(50 * time.Millisecond)}}},
 		"instances late": {Lag: one(time.Second)},
 		"out of sockets": {Errors: []Problem{{"hit", "dial tcp: socket: too many open files", 1}}},
 	} {

@@ -32,7 +32,9 @@ const (
 	handovers = 4
 	// Waiting for a core matters from this part of a call's time, and this long.
 	queuedShare = 4
-	queuedFloor = 100 * time.Microsecond
+	queuedFloor = 400 * time.Microsecond
+	// overdueFloor is more than an idle machine's timers are late by.
+	overdueFloor = 5 * time.Millisecond
 	// lateStart is a mean lag that no timer's coarseness explains.
 	lateStart = 20 * time.Millisecond
 	// A host is a bottleneck if it is strained in one of this many intervals.
@@ -52,7 +54,12 @@ func (s *strain) add(in sample) {
 		return
 	}
 	s.intervals++
-	if calls > 0 && in.Queued > queuedFloor && handovers*in.Queued > took/time.Duration(calls)/queuedShare {
+	// The runtime cannot see its threads wait for the system, but a late sample can.
+	delay := handovers * in.Queued
+	if in.Overdue > overdueFloor {
+		delay = max(delay, in.Overdue)
+	}
+	if calls > 0 && delay > queuedFloor && delay > took/time.Duration(calls)/queuedShare {
 		s.queued++
 	}
 	if in.Lag.Count > 0 && in.Lag.Sum/time.Duration(in.Lag.Count) > lateStart {

@@ -12,26 +12,32 @@ type timeline struct {
 }
 
 type stretch struct {
-	times  histogram
-	errors int64
+	times         histogram
+	calls, errors float64
 	// active is users or instances, times the seconds for which they were there.
 	active float64
 }
 
+// add shares a sample's counts among the stretches that it overlaps, so that one
+// which came late makes no spike. Its times go to the stretch of its middle.
 func (t *timeline) add(s sample) {
 	t.width = max(t.width, sampleInterval)
-	middle := (s.From + s.To) / 2
-	for middle/t.width >= maxPoints {
+	s.To = max(s.To, s.From+1)
+	for (s.To-1)/t.width >= maxPoints {
 		t.widen()
 	}
-	for len(t.stretches) <= int(middle/t.width) {
+	for len(t.stretches) <= int((s.To-1)/t.width) {
 		t.stretches = append(t.stretches, stretch{times: rough()})
 	}
-	at := &t.stretches[middle/t.width]
-	at.active += float64(s.Active) * (s.To - s.From).Seconds()
+	var calls, errors float64
 	for _, c := range s.Calls {
-		at.times.add(c.Times)
-		at.errors += c.Errors
+		t.stretches[(s.From+s.To)/2/t.width].times.add(c.Times)
+		calls, errors = calls+float64(c.Times.Count), errors+float64(c.Errors)
+	}
+	for i := s.From / t.width; i*t.width < s.To; i++ {
+		at, overlap := &t.stretches[i], min(s.To, (i+1)*t.width)-max(s.From, i*t.width)
+		part := float64(overlap) / float64(s.To-s.From)
+		at.calls, at.errors, at.active = at.calls+part*calls, at.errors+part*errors, at.active+float64(s.Active)*overlap.Seconds()
 	}
 }
 
@@ -43,7 +49,7 @@ func paired(stretches []stretch) []stretch {
 		pair := &pairs[i/2]
 		pair.times.digits = s.times.digits
 		pair.times.merge(s.times)
-		pair.errors, pair.active = pair.errors+s.errors, pair.active+s.active
+		pair.calls, pair.errors, pair.active = pair.calls+s.calls, pair.errors+s.errors, pair.active+s.active
 	}
 	return pairs
 }
@@ -51,8 +57,8 @@ func paired(stretches []stretch) []stretch {
 // fewCalls is a number in one stretch whose rate and percentiles would be noise,
 // and fewPoints one below which a timeline is not made shorter for that.
 const (
-	fewCalls  = 100
-	fewPoints = 60
+	fewCalls  = 1000
+	fewPoints = 64
 )
 
 // points leaves out a last stretch that is too short to have a meaningful rate.
@@ -70,7 +76,7 @@ func (t *timeline) points(elapsed time.Duration, calls int64) []Point {
 		}
 		points = append(points, Point{
 			Seconds: (begins + length).Seconds(),
-			Rate:    float64(s.times.count) / length.Seconds(), ErrorRate: float64(s.errors) / length.Seconds(),
+			Rate:    s.calls / length.Seconds(), ErrorRate: s.errors / length.Seconds(),
 			Active: s.active / length.Seconds(),
 			P50:    s.times.percentile(50), P95: s.times.percentile(95), P99: s.times.percentile(99),
 		})

@@ -159,7 +159,7 @@ func plots(r *load.Result) []plot {
 	}
 	timed := func(name, class string, read func(load.Point) float64) series {
 		return series{name: name, class: class, values: over(func(p load.Point) float64 {
-			if p.Rate == 0 {
+			if p.P99 == 0 {
 				return math.NaN()
 			}
 			return read(p)
@@ -172,7 +172,7 @@ func plots(r *load.Result) []plot {
 		rates = append(rates, series{"errors", "bad", true, over(func(p load.Point) float64 { return p.ErrorRate })})
 	}
 	all := []plot{
-		newPlot("Latency over time", "of the calls that ended then", clock, seconds, load.FormatMillis,
+		newPlot("Latency over time", "", clock, seconds, load.FormatMillis,
 			timed("p50", "first", func(p load.Point) float64 { return p.P50 }),
 			timed("p95", "second", func(p load.Point) float64 { return p.P95 }),
 			timed("p99", "third", func(p load.Point) float64 { return p.P99 })),

@@ -20,7 +20,7 @@ func result() *load.Result {
 		Problems:     []load.Problem{{Activity: "buy", Error: hostile, Count: 30}},
 		Thresholds:   []load.Judgement{{Threshold: "p99<500ms", Actual: "1 s"}},
 		Findings:     workbench.Findings{Verdicts: []workbench.Verdict{{Reason: "paid", Passed: 2}}},
-		Timeline:     []load.Point{{Seconds: 10, Rate: 600, P50: 10}, {Seconds: 20}, {Seconds: 30, Rate: 600, P50: 20}},
+		Timeline:     []load.Point{{Seconds: 10, Rate: 600, P50: 10, P99: 10}, {Seconds: 20}, {Seconds: 30, Rate: 600, P50: 20, P99: 20}},
 		Distribution: []load.Quantile{{Percentile: 0, Millis: 1}, {Percentile: 99, Millis: 1000}},
 	}
 }
