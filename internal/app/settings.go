@@ -90,7 +90,7 @@ func ConfigFindings(errs config.Errors) diag.List {
 func (a *App) withLimits(o engine.Options) engine.Options {
 	l, keep := a.options.Config.Limits, a.options.Config.Retention
 	o.CallerTimeout = cmp.Or(a.options.CallerTimeout, l.CallerWait)
-	o.InboxTTL, o.DuplicateTTL = keep.Inbox, keep.Duplicates
+	o.InboxTTL, o.DuplicateTTL, o.Retention = keep.Inbox, keep.Duplicates, keep
 	o.MaxPending, o.MaxInbox = l.PendingMessages, l.InboxSize
 	o.MaxQueuedCalls, o.PartnerConcurrency = l.QueuedCalls, l.PartnerConcurrency
 	o.MaxWidth, o.MaxWork = l.ForEachWidth, l.ExpressionWork

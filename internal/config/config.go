@@ -60,6 +60,8 @@ type Keep struct {
 	Completed  time.Duration `yaml:"completed" doc:"How long a completed instance and its events are kept."`
 	Faulted    time.Duration `yaml:"faulted" doc:"How long a faulted instance and its events are kept."`
 	Terminated time.Duration `yaml:"terminated" doc:"How long a terminated instance and its events are kept."`
+	Events     int           `yaml:"events" min:"1" doc:"How many of a live instance's latest events are kept, once listeners have had them."`
+	Listeners  time.Duration `yaml:"listeners" doc:"How much longer events are kept for a listener that has not had them."`
 	Inbox      time.Duration `yaml:"inbox" doc:"How long an early message waits before it is a dead letter."`
 	Duplicates time.Duration `yaml:"duplicates" doc:"How long the id of an incoming message is remembered."`
 }

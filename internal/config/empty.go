@@ -21,6 +21,7 @@ func Defaults() *Config {
 		Hosts: Hosts{Wait: HostsWait},
 		Retention: Keep{
 			Completed: Retention, Faulted: Retention, Terminated: Retention, Inbox: InboxTTL, Duplicates: DuplicateTTL,
+			Events: RetentionEvents, Listeners: ListenerGrace,
 		},
 	}
 }

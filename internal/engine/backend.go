@@ -25,6 +25,7 @@ type backend struct {
 
 	timers, inbox alarm
 	events        bell
+	overgrown     overgrown
 
 	writes  chan *write
 	stopped chan struct{}
@@ -39,6 +40,7 @@ func newBackend(s store.Store, durable bool, log *slog.Logger) *backend {
 	b := &backend{store: s, durable: durable, log: log}
 	b.timers.init()
 	b.inbox.init()
+	b.overgrown.alarm.init()
 	if durable {
 		b.writes, b.stopped = make(chan *write, config.CommitGroup), make(chan struct{})
 		go b.commitGroups()

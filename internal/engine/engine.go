@@ -122,6 +122,8 @@ func (e *Engine) Start(ctx context.Context) error {
 			e.spawn(func() { e.resendCalls(b) })
 		}
 		e.spawn(func() { e.purgeReceipts(b) })
+		e.spawn(func() { e.sweepAged(b) })
+		e.spawn(func() { e.sweepOvergrown(b) })
 	}
 	e.dispatcher.start()
 	return nil

@@ -137,9 +137,13 @@ func (e *Engine) Listeners() []ListenerStatus {
 // behind in Options.Store, or false if the engine has none. The places of
 // listeners that are no longer configured are kept, but hold nothing back.
 func (e *Engine) SlowestListener(ctx context.Context) (store.Bookmark, bool, error) {
-	bookmarks, err := e.backends[0].store.Bookmarks(ctx)
+	return e.slowestListener(ctx, e.backends[0])
+}
+
+func (e *Engine) slowestListener(ctx context.Context, in *backend) (store.Bookmark, bool, error) {
+	bookmarks, err := in.store.Bookmarks(ctx)
 	if err != nil {
-		return store.Bookmark{}, false, e.backends[0].failed("read the places of listeners", err)
+		return store.Bookmark{}, false, in.failed("read the places of listeners", err)
 	}
 	for _, b := range bookmarks {
 		if slices.ContainsFunc(e.options.Listeners, func(l Listener) bool { return l.Name == b.Name }) {

@@ -39,6 +39,9 @@ type Options struct {
 	// Simulation is nil to run in real time.
 	Simulation *Simulation
 
+	// Retention has how long finished instances and events are kept.
+	Retention config.Keep
+
 	CallerTimeout, InboxTTL, DuplicateTTL, Poll time.Duration
 
 	MaxPending, MaxInbox, MaxQueuedCalls           int
@@ -51,6 +54,7 @@ func (o Options) withDefaults() Options {
 	o.CallerTimeout = cmp.Or(o.CallerTimeout, config.CallerTimeout)
 	o.InboxTTL = cmp.Or(o.InboxTTL, config.InboxTTL)
 	o.DuplicateTTL = cmp.Or(o.DuplicateTTL, config.DuplicateTTL)
+	o.Retention = config.Overlay(config.Defaults().Retention, o.Retention)
 	o.Poll = cmp.Or(o.Poll, config.Poll)
 	o.MaxPending = cmp.Or(o.MaxPending, config.MaxPending)
 	o.MaxInbox = cmp.Or(o.MaxInbox, config.MaxInbox)

@@ -90,7 +90,7 @@ func (b *backend) receipt(m *message) (store.Receipt, error) {
 func keepReplies(c *store.Change, replies []vm.Reply) {
 	for _, r := range replies {
 		if key, ok := strings.CutPrefix(r.Request, receiptRequest); ok {
-			c.Replies = append(c.Replies, store.Reply{Receipt: key, Data: encodeContent(r.Message, r.Fault)})
+			c.Replies = append(c.Replies, store.Reply{Receipt: key, Data: encodeContent(r.Message, r.Fault), From: c.Step.New.ID})
 		}
 	}
 }

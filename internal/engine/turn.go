@@ -92,12 +92,14 @@ func (t *turn) advance() error {
 		return err
 	}
 	if len(t.answers) > 0 || slices.ContainsFunc(t.jobs, func(j job) bool { return !j.resend }) {
+		before := in.state.Progress()
 		if err := t.apply(); err != nil {
 			return err
 		}
 		if err := t.commit(); err != nil {
 			return err
 		}
+		t.noteGrowth(before)
 		t.answer()
 		if s := t.options.Simulation; s != nil {
 			s.observe(in, t.effects.Events)

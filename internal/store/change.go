@@ -56,6 +56,8 @@ type Burial struct {
 type Reply struct {
 	Receipt string
 	Data    []byte
+	// From is the instance that answered.
+	From ID
 }
 
 // Outcome is what became of a change.

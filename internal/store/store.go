@@ -55,6 +55,7 @@ type Store interface {
 	Journal
 	Bookmarks
 	Listings
+	Retention
 
 	Close() error
 }

@@ -134,12 +134,20 @@ func (s *Store) retire(in *instance) {
 	if s.finished = append(s.finished, in.ID); len(s.finished) <= config.MemoryHistory {
 		return
 	}
-	oldest := s.instances[s.finished[0]]
+	s.drop(s.instances[s.finished[0]])
 	s.finished = s.finished[1:]
-	delete(s.instances, oldest.ID)
-	for text := range oldest.keys {
-		k := store.Key{Process: oldest.Process, Text: text}
-		s.key(k).indexed.set(oldest.ID, false)
-		s.tidy(k)
+}
+
+// drop forgets an instance that has ended.
+func (s *Store) drop(in *instance) {
+	delete(s.instances, in.ID)
+	for text := range in.keys {
+		s.unindex(in, text)
 	}
+}
+
+func (s *Store) unindex(in *instance, text string) {
+	k := store.Key{Process: in.Process, Text: text}
+	s.key(k).indexed.set(in.ID, false)
+	s.tidy(k)
 }

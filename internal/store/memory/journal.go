@@ -83,8 +83,9 @@ func (s *Store) FeedCounting(after store.Cursor, limit int) (batches []store.Bat
 	read := max(passed, j.dropped)
 	dropped = read - passed
 	for bytes := 0; read-j.dropped < uint64(len(j.entries)) && len(batches) < limit && bytes < config.EventBytes; read++ {
-		batches = append(batches, j.entries[read-j.dropped].Batch)
-		bytes += len(batches[len(batches)-1].Data)
+		if b := j.entries[read-j.dropped].Batch; b.Instance != 0 { // or it was deleted
+			batches, bytes = append(batches, b), bytes+len(b.Data)
+		}
 	}
 	return batches, j.cursor(read), dropped, nil
 }

@@ -10,7 +10,8 @@ import (
 
 type receipt struct {
 	store.Receipt
-	slot slot // in Store.receiptExpiries
+	instance store.ID // that replied
+	slot     slot     // in Store.receiptExpiries
 }
 
 func (s *Store) applyReceipts(c *store.Change) {
@@ -24,7 +25,7 @@ func (s *Store) applyReceipts(c *store.Change) {
 	}
 	for _, reply := range c.Replies {
 		if r := s.receipts[reply.Receipt]; r != nil {
-			r.Reply = reply.Data
+			r.Reply, r.instance = reply.Data, reply.From
 		}
 	}
 }

@@ -39,10 +39,11 @@ import (
 const (
 	lockClass = 0x74757474
 
-	schemaLock   = 1
-	storeLock    = 2
-	claimsLock   = 3
-	versionsLock = 4
+	schemaLock    = 1
+	storeLock     = 2
+	claimsLock    = 3
+	versionsLock  = 4
+	retentionLock = 5
 )
 
 //go:embed migrations/*.sql

@@ -168,10 +168,11 @@ func (t *tx) writeReceipts(w *wave) {
 		column(w.receipts, func(r store.Receipt) int64 { return r.Expires.UnixMicro() }),
 		column(w.receipts, func(r store.Receipt) []byte { return r.Digest }),
 		column(w.receipts, func(r store.Receipt) []byte { return r.Reply }))
-	queueFor(t, w.replies, `UPDATE tutti.receipts r SET reply = u.data
-		FROM unnest($1::bytea[], $2::bytea[]) u (key, data) WHERE r.key = u.key`,
+	queueFor(t, w.replies, `UPDATE tutti.receipts r SET reply = u.data, instance = nullif(u.instance, 0)
+		FROM unnest($1::bytea[], $2::bytea[], $3::bigint[]) u (key, data, instance) WHERE r.key = u.key`,
 		column(w.replies, func(r store.Reply) []byte { return keyBytes(r.Receipt) }),
-		column(w.replies, func(r store.Reply) []byte { return r.Data }))
+		column(w.replies, func(r store.Reply) []byte { return r.Data }),
+		column(w.replies, func(r store.Reply) int64 { return int64(r.From) }))
 }
 
 // stepRows is a table of the parameters that stepColumns gives, from the second on.

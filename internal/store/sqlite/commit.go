@@ -161,11 +161,11 @@ func (t *tx) receiptExists(r store.Receipt) bool {
 func (t *tx) writeReceipts(c *store.Change) {
 	for _, r := range c.Receipts {
 		t.bytes += pageBytes
-		t.exec(`INSERT INTO receipts VALUES (?, ?, ?, ?)`, r.Key, r.Expires.UnixMicro(), orNull(r.Digest), orNull(r.Reply))
+		t.exec(`INSERT INTO receipts VALUES (?, ?, ?, ?, NULL)`, r.Key, r.Expires.UnixMicro(), orNull(r.Digest), orNull(r.Reply))
 	}
 	for _, r := range c.Replies {
 		t.bytes += len(r.Data)
-		t.exec(`UPDATE receipts SET reply = ? WHERE key = ?`, r.Data, r.Receipt)
+		t.exec(`UPDATE receipts SET reply = ?, instance = nullif(?, 0) WHERE key = ?`, r.Data, int64(r.From), r.Receipt)
 	}
 }
 

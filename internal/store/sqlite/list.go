@@ -39,8 +39,10 @@ func (t *tx) mark(in *store.Instance) {
 	}
 	latest := in.Started.Add(blockSlack).UnixMicro()
 	t.marks[b] = latest
-	t.exec(`INSERT INTO blocks VALUES (?1, ?2, ?3, ?4), (0, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET latest = max(latest, ?4)`,
-		int64(b.process), b.completed, b.number, latest)
+	// The first to complete is always written, and that is all that earliest needs.
+	t.exec(`INSERT INTO blocks VALUES (?1, ?2, ?3, ?4, ?5), (0, ?2, ?3, ?4, ?5)
+		ON CONFLICT DO UPDATE SET latest = max(latest, ?4), earliest = min(earliest, ?5)`,
+		int64(b.process), b.completed, b.number, latest, micros(in.Ended))
 }
 
 // A path is the end of a query that yields instances i by falling id, from one

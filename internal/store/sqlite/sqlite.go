@@ -34,6 +34,7 @@ var ErrNewer = errors.New("it was written by a newer release")
 const (
 	databaseFile = "tutti.db"
 	lockFile     = "tutti.lock"
+	busyTimeout  = "busy_timeout(10000)"
 )
 
 //go:embed migrations/*.sql
@@ -102,7 +103,7 @@ func open(ctx context.Context, dir string) (_ *Store, err error) {
 	// The writer's own checkpoint is a backstop for when the background one lags.
 	s.writers, err = sql.Open("sqlite", source(path, "rwc",
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "temp_store(MEMORY)", "cache_size(-16384)",
-		"wal_autocheckpoint(32768)", "journal_size_limit(67108864)"))
+		"wal_autocheckpoint(32768)", "journal_size_limit(67108864)", "secure_delete(ON)"))
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +131,7 @@ func open(ctx context.Context, dir string) (_ *Store, err error) {
 // source names the database by a URI, in which any character of a path can be
 // escaped (https://sqlite.org/uri.html).
 func source(path, mode string, pragmas ...string) string {
-	query := url.Values{"mode": {mode}, "_pragma": append(pragmas, "busy_timeout(10000)")}
+	query := url.Values{"mode": {mode}, "_pragma": append(pragmas, busyTimeout)}
 	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}
 	return u.String()
 }

@@ -63,6 +63,7 @@ CREATE INDEX instances_by_process ON tutti.instances (process, id);
 CREATE INDEX instances_by_start ON tutti.instances (started, id);
 CREATE INDEX instances_by_status ON tutti.instances (status, id) WHERE status <> 2;
 CREATE INDEX instances_by_wake ON tutti.instances (wake) WHERE wake IS NOT NULL;
+CREATE INDEX instances_by_end ON tutti.instances (status, ended) WHERE ended IS NOT NULL;
 CREATE INDEX instances_calling ON tutti.instances (id) WHERE calling;
 CREATE INDEX instances_failed ON tutti.instances (id) WHERE parked > 0 OR stuck;
 
@@ -115,12 +116,14 @@ CREATE TABLE tutti.ready (
 CREATE INDEX ready_by_turn ON tutti.ready (turn);
 
 CREATE TABLE tutti.receipts (
-    expires bigint NOT NULL,
-    key     bytea PRIMARY KEY,
-    nodes   bigint[] NOT NULL, -- where its callers wait
-    digest  bytea,
-    reply   bytea
+    expires  bigint NOT NULL,
+    instance bigint,            -- that replied
+    key      bytea PRIMARY KEY,
+    nodes    bigint[] NOT NULL, -- where its callers wait
+    digest   bytea,
+    reply    bytea
 );
+CREATE INDEX receipts_by_instance ON tutti.receipts (instance) WHERE instance IS NOT NULL;
 CREATE INDEX receipts_by_expiry ON tutti.receipts (expires);
 
 -- Transaction ids start again on another server, as after a dump and restore.

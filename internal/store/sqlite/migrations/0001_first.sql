@@ -51,18 +51,21 @@ CREATE TABLE instances (
 ) STRICT;
 CREATE INDEX instances_by_status ON instances (status, process) WHERE status <> 2;
 CREATE INDEX instances_by_wake ON instances (wake, deployment) WHERE wake IS NOT NULL;
+CREATE INDEX instances_by_end ON instances (status, ended) WHERE status > 2;
 CREATE INDEX instances_calling ON instances (id) WHERE calling;
 CREATE INDEX instances_failed ON instances (id) WHERE parked OR stuck;
 
 -- The runs of 256 ids in which a process has completed instances, or has had
--- others, so that a listing need not read the rest.
+-- others, so that neither a listing nor retention need read the rest.
 CREATE TABLE blocks (
     process   INTEGER NOT NULL, -- or 0 for any
     completed INTEGER NOT NULL,
     number    INTEGER NOT NULL, -- id >> 8
     latest    INTEGER NOT NULL, -- none of them started after this
+    earliest  INTEGER,          -- when the first of them completed
     PRIMARY KEY (process, completed, number)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX blocks_by_end ON blocks (earliest) WHERE process = 0 AND completed;
 
 CREATE TABLE chunks (
     instance INTEGER NOT NULL,
@@ -112,11 +115,13 @@ CREATE TABLE ready (
 ) STRICT;
 
 CREATE TABLE receipts (
-    key     TEXT NOT NULL UNIQUE,
-    expires INTEGER NOT NULL,
-    digest  BLOB,
-    reply   BLOB
+    key      TEXT NOT NULL UNIQUE,
+    expires  INTEGER NOT NULL,
+    digest   BLOB,
+    reply    BLOB,
+    instance INTEGER -- that replied
 ) STRICT;
+CREATE INDEX receipts_by_instance ON receipts (instance) WHERE instance IS NOT NULL;
 CREATE INDEX receipts_by_expiry ON receipts (expires);
 
 -- The id is a reader's cursor, and so must not be used again after a deletion.
