@@ -29,7 +29,21 @@ func WithToken(token string) tutti.Option {
 	}))
 }
 
+// WithReadOnlyToken adds to [WithToken] a token with which one may look, but not act.
+func WithReadOnlyToken(token string) tutti.Option {
+	return tutti.Option(app.NewOption(func(o *app.Options) error {
+		if token == "" {
+			return errors.New("admin.WithReadOnlyToken: the token is empty")
+		}
+		o.Tokens.ReadOnly = config.NewSecret(token)
+		return nil
+	}))
+}
+
 func mount(_ context.Context, a *app.App) error {
+	if t := a.Tokens(); t.ReadOnly.Reveal() == t.Full.Reveal() {
+		return errors.New("the read-only token is the same as the one that may act")
+	}
 	a.Mount(api.Prefix, api.Handler(a))
 	a.Mount("/metrics", metrics.Handler(a.Engine()))
 	return nil

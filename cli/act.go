@@ -25,10 +25,26 @@ func newActions(c *client) []*cobra.Command {
 		newAction(c, "failures", "retry", "Send the calls of failed activities again"),
 		newAction(c, "failures", "skip", "Complete failed activities with no answer"),
 		fault,
+		newErase(c),
 	}
 }
 
+func newErase(c *client) *cobra.Command {
+	return newActionSaying(c, "instances", "erase", "Delete all that is stored of instances that have ended",
+		func(t *table, id string, _ operator.Outcome) { t.row(id, "erased") })
+}
+
 func newAction(c *client, subject, name, short string) *cobra.Command {
+	return newActionSaying(c, subject, name, short, func(t *table, _ string, o operator.Outcome) {
+		if o.Changed {
+			t.row(o.ID, o.Status)
+		} else {
+			t.row(o.ID, o.Status, "(nothing to do)")
+		}
+	})
+}
+
+func newActionSaying(c *client, subject, name, short string, text func(*table, string, operator.Outcome)) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: name + " [ID...]", Short: short,
 		Long:    short + ".\n\nIt acts on those with the ids, or on all that pass a filter. Repeating it does no harm.",
@@ -38,13 +54,7 @@ func newAction(c *client, subject, name, short string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return act(cmd, c, subject, ids, filter, func(t *table, _ string, o operator.Outcome) {
-				if o.Changed {
-					t.row(o.ID, o.Status)
-				} else {
-					t.row(o.ID, o.Status, "(nothing to do)")
-				}
-			})
+			return act(cmd, c, subject, ids, filter, text)
 		},
 	}
 	addFilterFlags(cmd)

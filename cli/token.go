@@ -16,6 +16,9 @@ import (
 
 // withAdmin has an engine serve its operators, unless the options of [Main] do.
 func withAdmin(o *app.Options, data string) error {
+	if err := withReadOnlyToken(o, data); err != nil {
+		return err
+	}
 	if o.Tokens.Full.IsSet() {
 		return nil
 	}
@@ -38,12 +41,29 @@ func withAdmin(o *app.Options, data string) error {
 	return app.Option(admin.WithToken(token)).Apply(o)
 }
 
+func withReadOnlyToken(o *app.Options, data string) error {
+	if o.Tokens.ReadOnly.IsSet() {
+		return nil
+	}
+	token, err := tokenIn(config.ReadTokenVariable, filepath.Join(data, config.ReadTokenFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return app.Option(admin.WithReadOnlyToken(token)).Apply(o)
+}
+
 // findToken returns the token in the environment, or else that in a data folder.
 func findToken(data string) (string, error) {
-	if token := strings.TrimSpace(os.Getenv(config.TokenVariable)); token != "" {
+	return tokenIn(config.TokenVariable, filepath.Join(data, config.TokenFile))
+}
+
+func tokenIn(variable, file string) (string, error) {
+	if token := strings.TrimSpace(os.Getenv(variable)); token != "" {
 		return token, nil
 	}
-	return config.ReadToken(filepath.Join(data, config.TokenFile))
+	return config.ReadToken(file)
 }
 
 // keepToken links a finished file into place, so that a crash leaves no empty one.

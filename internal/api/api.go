@@ -39,6 +39,8 @@ func Handler(a *app.App) http.Handler {
 	s.processRoutes()
 	s.instanceRoutes()
 	s.actionRoutes()
+	s.eraseRoutes()
+	s.versionRoutes()
 	s.undeliveredRoutes()
 	s.eventRoutes()
 	return guard(a.Tokens(), mux)

@@ -25,6 +25,10 @@ const (
 	// the environment.
 	TokenFile     = "token"
 	TokenVariable = "TUTTI_TOKEN"
+	// ReadTokenFile and ReadTokenVariable are the same for the read-only token, which
+	// there need not be.
+	ReadTokenFile     = "read-token"
+	ReadTokenVariable = "TUTTI_READ_TOKEN"
 	// URLVariable tells the operators' commands where the engine is.
 	URLVariable = "TUTTI_URL"
 	// StreamHeartbeat is the longest that a stream of events is silent, and

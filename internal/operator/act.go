@@ -22,7 +22,9 @@ type Action struct {
 	// repairs says that it is for failed activities, and unsticks that it is for
 	// an instance that is stuck too.
 	repairs, unsticks bool
-	input             func(call uint64) vm.Input
+	// erases says that it takes no step, but deletes the instance.
+	erases bool
+	input  func(call uint64) vm.Input
 	// fault, unless nil, is the name to raise, or zero for the policy's own.
 	fault *tree.Name
 }
@@ -98,6 +100,10 @@ func (o Operator) Do(ctx context.Context, a Action, id string) (Outcome, error) 
 func (o Operator) do(ctx context.Context, a Action, in engine.Instance, call uint64) (changed bool, err error) {
 	if a.from&store.StatusesOf(in.Status) == 0 || in.Stuck && in.Parked == 0 && !a.unsticks {
 		return false, nil
+	}
+	if a.erases {
+		err := o.engine.Erase(ctx, in.ID)
+		return err == nil, err
 	}
 	if a.fault == nil {
 		return o.engine.Operate(ctx, in.ID, a.input(call))

@@ -49,7 +49,8 @@ func classify(err error) error {
 		return &mistake{ErrNotFound, err}
 	case errors.Is(err, engine.ErrCursor), errors.Is(err, vm.ErrAmbiguous):
 		return &mistake{ErrInvalid, err}
-	case errors.Is(err, engine.ErrNoState), errors.Is(err, engine.ErrNoProgram), errors.Is(err, engine.ErrStuck), errors.Is(err, vm.ErrAway):
+	case errors.Is(err, engine.ErrNoState), errors.Is(err, engine.ErrNoProgram), errors.Is(err, engine.ErrStuck), errors.Is(err, vm.ErrAway),
+		errors.Is(err, engine.ErrLive):
 		return &mistake{ErrConflict, err}
 	}
 	return err
