@@ -70,6 +70,9 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	for _, id := range effects.Withdrawn {
 		in.withdraw(id)
 	}
+	for _, line := range effects.Log {
+		e.log.Log(context.Background(), line.Level, line.Text, "process", in.deployment.Program.Name.Local, "instance", in.name)
+	}
 	if e.hosts != nil || in.loaded || in.adopting {
 		e.dispatchTrips(in, answers, effects)
 	}

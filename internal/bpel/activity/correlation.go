@@ -72,7 +72,9 @@ type Correlation struct {
 	Set *CorrelationSet
 	// MayInitiate is initiate="yes" or "join"; MustInitiate is "yes".
 	MayInitiate, MustInitiate bool
-	Aliases                   []*data.Alias
+	// Lax makes no violation of a set that is in the wrong state, or has other values.
+	Lax     bool
+	Aliases []*data.Alias
 }
 
 // Key returns the key that m has for the set.
@@ -120,6 +122,7 @@ func (cs Correlations) apply(x *vm.Execution, m *value.Message) error {
 	}
 	for i, c := range cs {
 		switch held := x.Get(c.Set.Slot); {
+		case c.Lax:
 		case !held.IsSet() && !c.MayInitiate:
 			return uninitiated(c.Set)
 		case held.IsSet() && c.MustInitiate:
@@ -129,7 +132,7 @@ func (cs Correlations) apply(x *vm.Execution, m *value.Message) error {
 		}
 	}
 	for i, c := range cs {
-		if !x.Get(c.Set.Slot).IsSet() {
+		if c.MayInitiate && !x.Get(c.Set.Slot).IsSet() {
 			c.Set.initiate(x, keys[i])
 		}
 	}

@@ -115,7 +115,7 @@ func messageOf(s *syntax.Spec) (m *wsdl.Message, known bool) {
 		if v == nil || v.Message.Decl == nil && v.SchemaType() == nil {
 			return nil, false
 		}
-		if !s.Part.Written() && s.Query == nil && s.Header == "" {
+		if !s.Part.Written() && s.Query == nil && s.Header.Local == "" {
 			return v.Message.Decl, true
 		}
 	case syntax.ExpressionSpec:

@@ -76,7 +76,7 @@ func (c *checker) queryPaths(s *syntax.Spec) {
 	if s.Query == nil {
 		return
 	}
-	if v := s.Variable.Decl; v != nil && v.Message.Decl != nil && !s.Part.Written() && s.Header == "" {
+	if v := s.Variable.Decl; v != nil && v.Message.Decl != nil && !s.Part.Written() && s.Header.Local == "" {
 		c.Warnf(s.Node, CodeWholeMessage, "variable %q is a message, so a query needs a part", v.Name)
 	}
 	c.paths(s.Query, queryContext(s))

@@ -60,7 +60,7 @@ func (c *compiler) copy(s *syntax.Copy) data.Copy {
 // wholeMessage returns the type of the message variable that a side of a copy
 // names, with no part, or nil.
 func wholeMessage(s *syntax.Spec) *wsdl.Message {
-	if s.Kind != syntax.VariableSpec || s.Part.Decl != nil || s.Header != "" {
+	if s.Kind != syntax.VariableSpec || s.Part.Decl != nil || s.Header.Local != "" {
 		return nil
 	}
 	return s.Variable.Decl.Message.Decl
@@ -69,7 +69,7 @@ func wholeMessage(s *syntax.Spec) *wsdl.Message {
 func (c *compiler) from(s *syntax.Spec) data.From {
 	switch s.Kind {
 	case syntax.VariableSpec:
-		if s.Header != "" {
+		if s.Header.Local != "" {
 			return c.header(s, false).From
 		}
 		v := c.read(s.Variable.Decl)
@@ -130,7 +130,7 @@ func (c *compiler) to(k *syntax.Copy) data.To {
 	switch s := k.To; {
 	case s.Kind == syntax.PartnerLinkSpec:
 		return c.partnerLink(s.PartnerLink.Decl, true).To
-	case s.Header != "":
+	case s.Header.Local != "":
 		return c.header(s, true).To
 	}
 	if t := c.target(k); t != nil {

@@ -23,6 +23,8 @@ func (c *compiler) edit(s *syntax.Copy) (data.From, data.To) {
 		return data.FromValue(value.Text("")), data.ToFault(fault.SelectionFailure.Errorf("both sides must select nodes in a variable"))
 	case s.Mode == syntax.Remove:
 		return data.FromValue(value.Text("")), t.Remove
+	case s.Mode == syntax.ReplaceAll:
+		return c.fromList(s.From), t.ReplaceAll
 	case s.Mode == syntax.Append:
 		return c.fromList(s.From), t.Append
 	}
@@ -33,7 +35,7 @@ func (c *compiler) fromList(s *syntax.Spec) data.From {
 	switch {
 	case s.Kind == syntax.ExpressionSpec:
 		return data.FromList(c.code(s.Expr), nil, nil)
-	case s.Query != nil && s.Header == "" && wholeMessage(s) == nil:
+	case s.Query != nil && s.Header.Local == "" && wholeMessage(s) == nil:
 		place := c.read(s.Variable.Decl).Place(s.Part.Decl)
 		q := c.query(s.Query, place)
 		return data.FromList(q.Code, place, q)

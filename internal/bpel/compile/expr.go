@@ -154,10 +154,10 @@ func (c *compiler) alias(a *wsdl.Alias) *data.Alias {
 	if n := c.aliases[a]; n != nil {
 		return n
 	}
-	n := &data.Alias{Property: a.Property, Part: a.Part}
+	n := &data.Alias{Property: a.Property, Part: a.Part, Header: a.Header}
 	if q := a.Query; q != nil {
 		e, err := c.process.Options.ParseXPath(q.Language, q.Text)
-		onElement := a.Element != nil || a.Part != nil && a.Part.IsElement()
+		onElement := a.Element != nil || a.Header != "" || a.Part != nil && a.Part.IsElement()
 		n.Query = &data.Query{
 			Code:   compileXPath(e, err, xpath.Static{Namespaces: q.Namespaces}),
 			Rooted: err == nil && onElement && hasAbsolutePath(e),

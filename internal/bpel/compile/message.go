@@ -92,6 +92,7 @@ func (c *compiler) correlation(s *syntax.Correlation, aliases []*wsdl.Alias) *ac
 		Set:          c.sets[s.Set.Decl],
 		MayInitiate:  s.Initiate != syntax.InitiateNo,
 		MustInitiate: s.Initiate == syntax.InitiateYes,
+		Lax:          c.process.Options.LaxCorrelations,
 	}
 	for _, alias := range aliases {
 		n.Aliases = append(n.Aliases, c.alias(alias))

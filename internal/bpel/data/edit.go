@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"log/slog"
 	"slices"
 
@@ -84,6 +85,32 @@ func (t *Target) Insert(after bool) To {
 		}
 		return t.stageRoot(x, parent.Replace(changed))
 	}
+}
+
+// ReplaceAll puts a list in place of the nodes of the target, under their name.
+func (t *Target) ReplaceAll(x *vm.Execution, list value.Value) error {
+	targets, err := t.all(x)
+	if err == nil && len(targets) == 0 {
+		var made tree.Cursor
+		made, err = t.locate(x)
+		targets = []tree.Cursor{made}
+	}
+	if err != nil {
+		return err
+	}
+	parent, changed, err := Without(targets)
+	if err != nil || targets[0].Node().Kind() != tree.ElementNode {
+		return cmp.Or[error](err, fault.SelectionFailure.Errorf("<to> must select elements"))
+	}
+	first, nodes := targets[0], slices.Collect(list.Element().Children())
+	for i, n := range nodes {
+		if n.Kind() == tree.ElementNode {
+			nodes[i] = rename(n, first.Node().Name(), first.Node().Prefix())
+		} else {
+			nodes[i] = first.Node().WithText(n.Text())
+		}
+	}
+	return t.stageRoot(x, parent.Replace(changed.Splice(first.Index(), first.Index(), nodes...)))
 }
 
 // Remove takes the nodes of the target out of their parent.

@@ -28,9 +28,10 @@ type Step struct {
 func (t *Target) grow(x *vm.Execution) (tree.Cursor, error) {
 	p, c := t.Place, x.Context()
 	c.Position, c.Size = 1, 1
+	placed := map[int]int{}
 	for made := -1; ; {
 		c.Node = tree.NewCursor(asNode(*p.peek(x)), p.document)
-		depth, err := t.follow(c)
+		depth, err := t.follow(c, placed)
 		if err != nil || depth == len(t.Steps) {
 			return c.Node, err
 		}
@@ -38,20 +39,29 @@ func (t *Target) grow(x *vm.Execution) (tree.Cursor, error) {
 		if depth <= made || step.Blank == nil || parent.Node().Kind() != tree.ElementNode {
 			return oneNode(nil, "to")
 		}
-		grown, err := step.add(c, parent.Node(), x.Env().MaxValueSize)
+		grown, at, err := step.add(c, parent.Node(), x.Env().MaxValueSize)
 		if err == nil {
 			err = p.stage(x, value.Element(parent.Replace(grown)))
 		}
 		if err != nil {
 			return parent, err
 		}
-		made = depth
+		if made = depth; at >= 0 {
+			placed[depth] = at
+		}
 	}
 }
 
 // follow moves the context node along the path, and returns how many steps it took.
-func (t *Target) follow(c *xpath.Context) (int, error) {
+// A step in placed goes to that child: its position may count the very elements
+// that were added, as in item[count(../item) + 1].
+func (t *Target) follow(c *xpath.Context, placed map[int]int) (int, error) {
 	for i := range t.Steps {
+		if at, ok := placed[i]; ok {
+			parent := c.Node
+			c.Node = parent.Child(at)
+			continue
+		}
 		nodes, err := t.Steps[i].Select(c)
 		if err != nil || len(nodes) == 0 {
 			return i, err
@@ -64,12 +74,13 @@ func (t *Target) follow(c *xpath.Context) (int, error) {
 }
 
 // add returns parent with the step's node, and any that come before its position.
-func (s *Step) add(c *xpath.Context, parent *tree.Node, maxSize int) (*tree.Node, error) {
+// The index is that of an element that was asked for by position, or else -1.
+func (s *Step) add(c *xpath.Context, parent *tree.Node, maxSize int) (*tree.Node, int, error) {
 	if s.Blank.Kind() == tree.AttributeNode {
 		if parent.AttrNode(s.Blank.Name()) != nil {
-			return parent, nil
+			return parent, -1, nil
 		}
-		return parent.WithAttrs(append(parent.Attrs(), s.Blank)), nil
+		return parent.WithAttrs(append(parent.Attrs(), s.Blank)), -1, nil
 	}
 	at, present := parent.Len(), 0
 	for i := at - 1; i >= 0; i-- {
@@ -83,12 +94,16 @@ func (s *Step) add(c *xpath.Context, parent *tree.Node, maxSize int) (*tree.Node
 	}
 	count, err := s.lacking(c, present)
 	if err != nil {
-		return nil, err
+		return nil, -1, err
 	}
 	if maxSize > 0 && count > maxSize/s.Blank.Weight() || !c.Budget.Spend(count) {
-		return nil, fault.Limitf("<to> would make %d elements %s, which passes the limit (limits.variable_size)", count, s.Blank.Name().Local)
+		return nil, -1, fault.Limitf("<to> would make %d elements %s, which passes the limit (limits.variable_size)", count, s.Blank.Name().Local)
 	}
-	return parent.Splice(at, at, slices.Repeat([]*tree.Node{s.Blank}, count)...), nil
+	last := -1
+	if s.Position != nil && count > 0 {
+		last = at + count - 1
+	}
+	return parent.Splice(at, at, slices.Repeat([]*tree.Node{s.Blank}, count)...), last, nil
 }
 
 // lacking returns how many elements the step needs beside those present.

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tutti/tutti/internal/value"
@@ -12,8 +13,8 @@ import (
 // Header is a header of a message variable for which no part stands.
 type Header struct {
 	Variable *Variable
-	// Name is the header's local name.
-	Name string
+	// Name is that of a header that is made. One that is there is found by the local name.
+	Name tree.Name
 	// Query selects inside the header, or is nil.
 	Query *Query
 	// Document tells the header from every other tree in the query.
@@ -21,7 +22,7 @@ type Header struct {
 }
 
 func (h *Header) index(m *value.Message) int {
-	return slices.IndexFunc(m.Headers, func(n *tree.Node) bool { return n.Name().Local == h.Name })
+	return slices.IndexFunc(m.Headers, func(n *tree.Node) bool { return n.Name().Local == h.Name.Local })
 }
 
 func (h *Header) context(x *vm.Execution, header *tree.Node) *xpath.Context {
@@ -55,7 +56,7 @@ func (h *Header) To(x *vm.Execution, v value.Value) error {
 	m.Headers = slices.Clone(m.Headers)
 	i := h.index(&m)
 	if i < 0 {
-		i, m.Headers = len(m.Headers), append(m.Headers, tree.NewElement(tree.Name{Local: h.Name}, "", nil, nil))
+		i, m.Headers = len(m.Headers), append(m.Headers, tree.NewElement(h.Name, "", nil, nil))
 	}
 	n, err := h.written(x, m.Headers[i], v)
 	if err == nil {
@@ -72,7 +73,7 @@ func (h *Header) To(x *vm.Execution, v value.Value) error {
 func (h *Header) written(x *vm.Execution, old *tree.Node, v value.Value) (*tree.Node, error) {
 	if h.Query == nil {
 		if e := v.Element(); e != nil {
-			return rename(e, tree.Name{Space: e.Name().Space, Local: h.Name}, e.Prefix()), nil
+			return rename(e, tree.Name{Space: cmp.Or(h.Name.Space, e.Name().Space), Local: h.Name.Local}, e.Prefix()), nil
 		}
 		return replace(old, v)
 	}

@@ -13,13 +13,15 @@ type Alias struct {
 	Property *wsdl.Property
 	// Part is nil unless the alias is for a message.
 	Part *wsdl.Part
+	// Header, in place of Part, is the local name of a header. It serves [Alias.Canonical] alone.
+	Header string
 	// Query is nil if the property is the whole value.
 	Query *Query
 }
 
 // find returns the property's value in v, and the namespaces in scope there.
 func (a *Alias) find(c *xpath.Context, v value.Value) (string, *tree.Scope, error) {
-	if a.Query != nil {
+	if a.Query != nil && v.IsSet() {
 		a.Query.enter(c, v, 0)
 		var err error
 		if v, err = selectValue(&a.Query.Code, c); err != nil {
@@ -38,7 +40,7 @@ func (a *Alias) find(c *xpath.Context, v value.Value) (string, *tree.Scope, erro
 // Canonical returns the property's value in a message, spelt so that equal
 // values are equal strings. One that does not fit its type stays as it is.
 func (a *Alias) Canonical(m *value.Message) (string, error) {
-	text, scope, err := a.find(&xpath.Context{}, m.Parts[a.Part.Index])
+	text, scope, err := a.find(&xpath.Context{}, a.place(m))
 	if err != nil || a.Property.Type == nil {
 		return text, err
 	}
@@ -46,6 +48,18 @@ func (a *Alias) Canonical(m *value.Message) (string, error) {
 		return canonical, nil
 	}
 	return text, nil
+}
+
+func (a *Alias) place(m *value.Message) value.Value {
+	if a.Part != nil {
+		return m.Parts[a.Part.Index]
+	}
+	for _, n := range m.Headers {
+		if n.Name().Local == a.Header {
+			return value.Element(n)
+		}
+	}
+	return value.Value{}
 }
 
 // Bind returns bpel:getVariableProperty of a place (§8.3): the node that the

@@ -137,6 +137,13 @@ func (e *element) unwrap(name string) {
 	e.children = children
 }
 
+// gather moves the children of a name into a list, which comes last.
+func (e *element) gather(name, list string) {
+	if found := e.extract(name); found != nil {
+		e.children = append(e.children, found[0].make(list, found...))
+	}
+}
+
 func (e *element) prepend(children ...*element) { e.children = slices.Concat(children, e.children) }
 
 // body returns the index of the first child that is an activity, or -1.

@@ -62,6 +62,12 @@ func (r *reading) translate(e *syntax.Expr, x xpath.Expr) xpath.Expr {
 			return &xpath.Variable{Pos: first.Pos, Name: xpath.QName{Local: first.Value}}
 		case name == tree.Name{Space: syntax.Namespace, Local: "getVariableData"}:
 			return r.variableData(e, call)
+		case name == tree.Name{Space: syntax.Namespace, Local: "doXslTransform"}:
+			first.Value = strings.TrimPrefix(first.Value, "urn:stylesheets:") // as OpenESB names a file of its project
+		case name.Space == oracleFunctions && slices.Contains([]string{"processXSLT", "doXSLTransform", "doXSLTransformForDoc"}, name.Local):
+			const prefix = "standard-function"
+			e.Namespaces = e.Namespaces.Bind(prefix, syntax.Namespace)
+			return &xpath.Call{Pos: call.Pos, Name: xpath.QName{Prefix: prefix, Local: "doXslTransform"}, Args: call.Args}
 		case name == tree.Name{Space: oracleFunctions, Local: "countNodes"} && len(call.Args) > 1:
 			nodes := r.variableData(e, call)
 			if nodes == x {
@@ -163,14 +169,13 @@ func shapeOf(use syntax.VariableUse) data.Shape {
 }
 
 // anchor mends the first step of a path that was absolute. In 1.1 that step
-// names the value itself, by its element or its part; some engines leave it out
-// for a value that has no element.
+// names the value itself, by its element or its part; some engines leave it out.
 func anchor(path *xpath.Path, shape data.Shape, namespaces *tree.Scope) {
 	first := &path.Steps[0]
 	if first.Axis != xpath.ChildAxis || first.Expr != nil {
 		return
 	}
-	if written := first.Test.Name; shape.Element == nil && shape.Type != nil && written.Local != shape.Root.Local {
+	if written := first.Test.Name; shape.Type != nil && written.Local != shape.Root.Local {
 		name, _ := namespaces.Bind("", "").Resolve(written.String()) // what is no name is no child
 		if slices.Contains(shape.Type.ChildNames(), name) {
 			return

@@ -29,16 +29,17 @@ func forgiveSyntax(findings diag.List) diag.List {
 
 // forgivenRules are the static rules without which the compiler still gives a
 // process the meaning that its engine did.
-const forgivenRules = `SA00001 SA00002 SA00003 SA00005 SA00009 SA00011 SA00012 SA00013 SA00014 SA00016 SA00017
+const forgivenRules = `SA00001 SA00002 SA00003 SA00005 SA00009 SA00011 SA00012 SA00013 SA00014 SA00016 SA00017 SA00019
 	SA00021 SA00022 SA00024 SA00026 SA00032 SA00033 SA00042 SA00046 SA00047 SA00056 SA00057 SA00061 SA00067
 	SA00073 SA00078 SA00079 SA00080 SA00083 SA00092 SA00093`
 
 func forgiveRules(p *syntax.Process, findings diag.List) diag.List {
-	rules, quiet := strings.Fields(forgivenRules), understood(p)
+	unusable := unusableAliases(p)
+	rules, quiet := strings.Fields(forgivenRules), understood(p, unusable)
 	findings = slices.DeleteFunc(findings, func(d diag.Diagnostic) bool { return quiet[finding{position(d), d.Code}] })
 	for i := range findings {
 		switch d := &findings[i]; {
-		case slices.Contains(rules, d.Code):
+		case slices.Contains(rules, d.Code), d.Code == "SA00020" && !unusable[position(*d)]:
 			d.Severity = diag.Warning
 		case d.Code == check.CodeUnsupportedExtension:
 			d.Code, d.Message = CodeCannotRun, d.Message+": it is a Java plug-in, which cannot run here; "+useGo
@@ -55,10 +56,13 @@ type finding struct {
 }
 
 // understood returns the findings of the checker that the dialect has answered.
-func understood(p *syntax.Process) map[finding]bool {
+func understood(p *syntax.Process, unusable map[tree.Position]bool) map[finding]bool {
 	quiet := map[finding]bool{}
 	for _, x := range p.Extensions {
 		quiet[finding{p.Document.Position(x.Node), "SA00009"}] = vendorOf(x.Namespace) != Standard
+	}
+	for _, a := range p.Definitions.Aliases {
+		quiet[finding{a.Position(), "SA00020"}] = a.Has("header") && !unusable[a.Position()]
 	}
 	for c := range copies(p) {
 		if c.Mode == syntax.Log {

@@ -40,32 +40,14 @@ func library() map[tree.Name]syntax.Function {
 	add(sunFunctions, "getGUID", guid("%x-%x-%x-%x-%x"))
 	add(sunFunctions, "getBPId", instanceID())
 
-	add(oracleFunctions, "countNodes", defined(1, "count($a)"))
-	add(oracleFunctions, "getInstanceId getCompositeInstanceId", instanceID())
-	add(oracleFunctions, "getContentAsString", syntax.Function{MinArgs: 1, MaxArgs: 1, Compile: marshal})
-	add(oracleFunctions, "parseEscapedXML", syntax.Function{MinArgs: 1, MaxArgs: 1, Compile: unmarshal})
-	add(oracleFunctions, "generateGUID", guid("%x%x%x%x%x"))
-	add(oracleExtra, "generate-guid", guid("%x%x%x%x%x"))
-	for _, name := range [...]string{"upper-case", "lower-case", "abs"} {
-		add(oracleXPath2, name, defined(1, name+"($a)"))
-	}
-	for _, name := range [...]string{"ends-with", "matches", "compare"} {
-		add(oracleXPath2, name, defined(2, name+"(string($a), string($b))"))
-	}
-	const moment = "(if (string($a) castable as xs:date) then xs:dateTime(xs:date(string($a))) else xs:dateTime(string($a)))"
-	for _, part := range [...]string{"year", "month", "day", "hours", "minutes", "seconds"} {
-		add(oracleXPath2, part+"-from-dateTime", defined(1, part+"-from-dateTime("+moment+")"))
-	}
-	add(oracleXPath2, "format-dateTime", defined(2, "format-dateTime("+moment+", string($b))"))
-	add(oracleXPath2, "add-dayTimeDuration-to-dateTime", defined(2, "string("+moment+" + xs:duration(string($b)))"))
-	add(oracleXPath2, "subtract-dayTimeDuration-from-dateTime", defined(2, "string("+moment+" - xs:duration(string($b)))"))
+	oracleLibrary(add)
 	return all
 }
 
 // variables returns the vendors' XPath variables.
 func variables() map[tree.Name]syntax.Function {
 	return map[tree.Name]syntax.Function{
-		{Space: odeExtension, Local: "pid"}:                  instanceID(),
+		{Space: odeExtension, Local: "pid"}:                  instanceNumber(),
 		{Space: odeExtension, Local: "currentEventDateTime"}: typed("dateTime", varying(defined(0, "string(current-dateTime())"))),
 		{Space: odeExtension, Local: "processQName"}: {Compile: func(call syntax.Call) (xpath.Code, error) {
 			p := call.In.Process
@@ -158,6 +140,17 @@ func instanceID() syntax.Function {
 	return syntax.Function{Varies: true, Compile: func(syntax.Call) (xpath.Code, error) {
 		return stringCode(func(c *xpath.Context) (string, error) { return execution(c).Env().Instance, nil }), nil
 	}}
+}
+
+// instanceNumber gives the number that the id begins with, by which ODE's
+// management services know the instance.
+func instanceNumber() syntax.Function {
+	return typed("long", syntax.Function{Varies: true, Compile: func(syntax.Call) (xpath.Code, error) {
+		return stringCode(func(c *xpath.Context) (string, error) {
+			number, _, _ := strings.Cut(execution(c).Env().Instance, "-")
+			return number, nil
+		}), nil
+	}})
 }
 
 // guid returns a function that gives a UUID of version 8. A step has no

@@ -28,6 +28,11 @@ func (w *rewriter) modernize(e *element) {
 		w.demote(e, "condition", "condition")
 	case "case", "elseif", "while":
 		w.demote(e, "condition", "condition")
+	case "forEach":
+		e.unwrap("iterator")
+	case "invoke", "receive", "reply":
+		e.gather("toPart", "toParts")
+		e.gather("fromPart", "fromParts")
 	case "terminate":
 		e.name = "exit"
 	case "compensate":

@@ -13,7 +13,7 @@ func (r *reading) beforeResolve() {
 	p := r.process
 	p.Options.PartnerFailure = partnerFailure(r.dialect, p)
 	if r.dialect == ODE {
-		p.Options.Callbacks = sessionHeaders{}
+		p.Options.Callbacks, p.Options.LaxCorrelations = sessionHeaders{}, true
 	}
 	for _, e := range p.Exprs {
 		r.expression(e)
@@ -28,7 +28,7 @@ func (r *reading) beforeResolve() {
 func copyMode(name string) syntax.CopyMode {
 	return map[string]syntax.CopyMode{
 		"append": syntax.Append, "insertBefore": syntax.InsertBefore, "insertAfter": syntax.InsertAfter,
-		"remove": syntax.Remove, "log": syntax.Log,
+		"copyList": syntax.ReplaceAll, "remove": syntax.Remove, "log": syntax.Log,
 	}[name]
 }
 
@@ -65,6 +65,7 @@ func (r *reading) correlations() {
 
 // afterResolve sets the options that depend on what a name is declared as.
 func (r *reading) afterResolve() {
+	r.aliases()
 	for _, path := range r.rooted {
 		path.anchor()
 	}
@@ -101,7 +102,7 @@ func (r *reading) spec(s *syntax.Spec) {
 		case m.Part(name) != nil:
 			s.Part.Attr, s.Part.Name, s.Part.Decl = s.Node, name, m.Part(name)
 		default:
-			s.Header = name
+			s.Header = headerName(r.process.Definitions, m, name)
 		}
 	}
 	if s.Query != nil && s.Query.Tree != nil {

@@ -23,6 +23,8 @@ type rewriter struct {
 	ignoreMissing *tree.Node
 	// declared has the variables of each scope by name, once one is looked for.
 	declared map[*element]map[string]*element
+	// exchanges are the message exchanges that are used and not declared.
+	exchanges []string
 }
 
 // rewriteProcess returns doc as it is if it holds no process.
@@ -81,6 +83,7 @@ func (w *rewriter) rewrite(e *element) *element {
 	}
 	w.modernize(e)
 	w.vendorAttrs(e)
+	w.mend(e)
 	w.tolerate(e)
 	return w.skippable(w.traced(e, traces))
 }

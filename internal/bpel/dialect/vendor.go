@@ -65,7 +65,7 @@ func (w *rewriter) oracleChild(c, parent *element) *element {
 	case name == "annotation", name == "exec" && n.Get("import") != "":
 	case name == "exec":
 		w.cannotRun(n, "embedded Java", useGo)
-	case parent.name == "assign" && slices.Contains([]string{"append", "insertBefore", "insertAfter", "remove"}, name):
+	case parent.name == "assign" && slices.Contains([]string{"append", "insertBefore", "insertAfter", "remove", "copyList"}, name):
 		return w.oracleEdit(n, parent)
 	case parent.name == "assign":
 		w.cannotRun(n, "this operation", useXPath)
@@ -141,8 +141,6 @@ func (w *rewriter) vendorAttrs(e *element) {
 			w.cannotRun(a, "an external variable", "read and write the row through a partner link")
 		case name.Space == sunTransaction && name.Local == "atomic" && yes(a):
 			w.cannotRun(a, "an XA transaction", "remove the attribute, and undo the partners' work in compensation handlers")
-		case name.Space == sunProperty:
-			w.cannotRun(a, "a property of a JBI message", "carry the value in a message part, or set it in tutti.yaml")
 		case name == tree.Name{Local: "atomic"}: // on which ODE does not act
 			e.remove(a)
 		case name.Space == oracleExtension && name.Local != "skipCondition":

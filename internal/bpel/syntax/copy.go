@@ -36,6 +36,7 @@ const (
 	Append                // as the last children of To
 	InsertBefore          // the first node of To
 	InsertAfter           // the last node of To
+	ReplaceAll            // the nodes of To, with those of From
 	Remove                // the nodes of To; there is no From
 	Log                   // write From to the log; there is no To
 )
@@ -67,7 +68,7 @@ type Spec struct {
 
 	Variable    Ref[Variable]
 	Part        Ref[wsdl.Part]
-	Header      string // in place of Part, the local name of an undeclared header
+	Header      tree.Name // in place of Part, a header that is no part; its local name finds it
 	Query       *Expr
 	Property    QRef[wsdl.Property]
 	Alias       *wsdl.Alias // resolved

@@ -22,6 +22,9 @@ type Options struct {
 	// PartnerFailure returns the fault that an invoke raises in place of
 	// tt:partnerFailure. It may be nil.
 	PartnerFailure func(*value.Fault) *value.Fault
+	// LaxCorrelations leaves a set that is initiated as it is, whatever a message says,
+	// and does not compare it with one that is sent.
+	LaxCorrelations bool
 	// Callbacks, unless nil, has messages say which conversation they are part of.
 	Callbacks CallbackHeaders
 }

@@ -57,10 +57,13 @@ type Alias struct {
 	Message      *Message
 	PartName     string
 	Part         *Part
-	ElementName  tree.Name
-	Element      *xsd.Element
-	TypeName     tree.Name
-	Type         *xsd.Type
+	// Header is the local name of a header that stands in place of Part. The
+	// reader never sets it: it is for a caller that knows a vendor's form.
+	Header      string
+	ElementName tree.Name
+	Element     *xsd.Element
+	TypeName    tree.Name
+	Type        *xsd.Type
 	// Query is nil if the property is the whole value.
 	Query *Query
 }
