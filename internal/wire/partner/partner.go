@@ -18,6 +18,7 @@ import (
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/wire/partner/direct"
 )
 
 // What is known of a failed [Client.Send], for [errors.Is]. With neither, the
@@ -92,6 +93,9 @@ func (p *Pool) connect(w way) (c Client) {
 		proxy, err := ParseAddress(w.proxy)
 		own.Proxy, c.err = http.ProxyURL(proxy), cmp.Or(c.err, err)
 	}
+	if c.counts {
+		c.transport = direct.New(c.transport.(*http.Transport))
+	}
 	return c
 }
 
@@ -100,8 +104,8 @@ func (p *Pool) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, c := range p.clients {
-		if own, ok := c.transport.(*http.Transport); ok && own != p.given {
-			own.CloseIdleConnections()
+		if plain, ok := c.transport.(*http.Transport); !ok || plain != p.given {
+			c.closeIdle()
 		}
 	}
 }
@@ -133,21 +137,37 @@ func headerOf(settings config.Partner) http.Header {
 }
 
 // Session returns a client like c that keeps cookies, and connections of its own
-// if its transport is an [http.Transport]. It must be closed.
+// unless its transport is of a kind that cannot be copied. It must be closed.
 func (c *Client) Session() *Client {
 	s := *c
 	s.cookies, _ = cookiejar.New(nil) // It never fails.
-	if shared, ok := c.transport.(*http.Transport); ok {
-		own := shared.Clone()
-		own.IdleConnTimeout = 0 // The connection is part of the session.
-		s.transport = own
+	switch shared := c.transport.(type) {
+	case *http.Transport:
+		s.transport = forSession(shared)
+	case *direct.Transport:
+		s.transport = direct.New(forSession(shared.Plain()))
 	}
 	return &s
 }
 
+func forSession(shared *http.Transport) *http.Transport {
+	own := shared.Clone()
+	own.IdleConnTimeout = 0 // The connection is part of the session.
+	return own
+}
+
 // Close ends a session.
 func (c *Client) Close() {
-	if own, ok := c.transport.(*http.Transport); ok && c.cookies != nil {
+	if c.cookies != nil {
+		c.closeIdle()
+	}
+}
+
+func (c *Client) closeIdle() {
+	switch own := c.transport.(type) {
+	case *http.Transport:
+		own.CloseIdleConnections()
+	case *direct.Transport:
 		own.CloseIdleConnections()
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/tutti/tutti/internal/trace"
@@ -59,6 +60,11 @@ func (c *countingConn) Write(p []byte) (int, error) {
 	n, err := c.Conn.Write(p)
 	c.written.Add(int64(n))
 	return n, err
+}
+
+// SyscallConn lets the transport look at an idle connection.
+func (c *countingConn) SyscallConn() (syscall.RawConn, error) {
+	return c.Conn.(syscall.Conn).SyscallConn()
 }
 
 // Send sends a request at most once, and follows no redirect. It takes h over,
@@ -151,7 +157,7 @@ func (a *attempt) gotConn(info httptrace.GotConnInfo) {
 
 // outcome reports whether any of a failed request may have left, and whether
 // it was given a kept-alive connection that never answered. The count is final,
-// since [http.Transport] waits for its writer before it returns an error.
+// since both transports wait for their writer before they return an error.
 func (a *attempt) outcome(err error, ownTransport bool) (sent, stale bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
