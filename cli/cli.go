@@ -59,6 +59,7 @@ func newRoot() *cobra.Command {
 		newRun(),
 		newLoad(),
 		newCheck(),
+		newExplain(),
 		newGraph(),
 		newDeploy(),
 		newVersions(),

@@ -65,10 +65,7 @@ func (l *Layout) Slots() []*Slot { return l.slots }
 
 // String describes the slot for people.
 func (s *Slot) String() string {
-	kind := [slotKinds]string{
-		VariableSlot: "variable", EndpointSlot: "partner link", KeySlot: "correlation set",
-		RequestSlot: "request", LinkSlot: "link", SessionSlot: "session",
-	}[s.Kind]
+	kind := s.Kind.String()
 	if s.Name == "" {
 		return "an implied " + kind
 	}
