@@ -74,7 +74,7 @@ func mailOf(input vm.Input) mail { return mail{jobs: []job{{input: input, done: 
 // With many calls out, a guest waits so long for more answers before its next step.
 const (
 	manyCalls     = 64
-	gatherAnswers = 10 * time.Millisecond
+	gatherAnswers = 25 * time.Millisecond
 )
 
 // commit reports a step, and waits until home has committed that. If home never

@@ -91,7 +91,7 @@ func (m *mux) read(opened func(string, *Stream)) error {
 			return err
 		}
 		for r := pack.NewReader(message); r.More(); {
-			frame, id, body := r.Uint(), r.Uint(), r.Bytes()
+			frame, id, body := r.Uint(), r.Uint(), r.View()
 			if r.Err() != nil {
 				return r.Err()
 			}

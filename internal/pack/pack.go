@@ -8,6 +8,7 @@ package pack
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -40,7 +41,7 @@ type Reader struct {
 	err  error
 }
 
-// NewReader returns a reader of data. No value that it reads refers to data.
+// NewReader returns a reader of data. Only [Reader.View] returns what refers to data.
 func NewReader(data []byte) *Reader { return &Reader{rest: data} }
 
 // Err returns the first error, or nil.
@@ -73,6 +74,9 @@ func (r *Reader) String() string { return read(r, msgp.ReadStringBytes) }
 
 // Bytes reads a byte string, which is nil if it is empty.
 func (r *Reader) Bytes() []byte { return append([]byte(nil), read(r, msgp.ReadBytesZC)...) }
+
+// View is Bytes with no copy: what it returns is part of the reader's data.
+func (r *Reader) View() []byte { return slices.Clip(read(r, msgp.ReadBytesZC)) }
 
 // Len reads a count of items that each take at least a byte. It fails if that
 // many cannot follow, so the count is safe to allocate by.

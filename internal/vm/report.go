@@ -73,7 +73,7 @@ func (in *Report) apply(s *State) bool {
 	for i := range indexed {
 		indexed[i] = r.String()
 	}
-	count, events, snapshot := r.Uint(), r.Bytes(), readSnapshot(r.Reader)
+	count, events, snapshot := r.Uint(), r.View(), readSnapshot(r.Reader)
 	if err := r.Err(); err != nil {
 		return (&Lost{Shipment: in.Shipment, Reason: "a host's report is damaged: " + err.Error(), Home: true}).apply(s)
 	}

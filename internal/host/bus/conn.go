@@ -112,7 +112,12 @@ func (c *conn) read() error {
 			told = received
 			signal(c.owed)
 		}
-		if message = append(message, frame[frameHeader:]...); frame[0] == lastFrame {
+		if len(message) == 0 {
+			message = frame[frameHeader:]
+		} else {
+			message = append(message, frame[frameHeader:]...)
+		}
+		if frame[0] == lastFrame {
 			select {
 			case c.messages <- message:
 				message = nil
