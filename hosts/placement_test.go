@@ -102,6 +102,12 @@ func TestPlacement(t *testing.T) {
 		p.wantCalls(t, ":yes", "h1:no", "h1:no", "h2:no", "h2:no")
 	})
 
+	t.Run("the example", func(t *testing.T) {
+		example := filepath.Join(testenv.Root(t), "examples", "spread")
+		run(t, 1, flags(example, "--input", filepath.Join(example, "request.xml")), on("h1,h2")).
+			wantEnd(0, "all 500500 [h1], odd 250000 [h1], even 250500 [h2]")
+	})
+
 	t.Run("an unknown host", func(t *testing.T) {
 		process := b.Script(nil, b.In("flow", `<empty tt:host="'h3'"/>`))
 		run(t, 1, newPartner(t, loopback, nil).deployment(t, process, ""), on("h1,h2")).wantEnd(1, `there is no host "h3"; the hosts are h1, h2`)
