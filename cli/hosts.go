@@ -2,9 +2,8 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"text/tabwriter"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -36,12 +35,13 @@ func newHosts() *cobra.Command {
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(append([]daemon.Description{}, daemons...))
 			}
-			w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			_, err = fmt.Fprintln(w, "HOST\tVERSION\tBUILD\tPLATFORM\tCPUS\tLOAD\tWORKERS\tCACHED")
+			t := newTable(cmd.OutOrStdout())
+			t.row("HOST", "VERSION", "BUILD", "PLATFORM", "CPUS", "LOAD", "WORKERS", "CACHED")
 			for _, d := range daemons {
-				fmt.Fprintf(w, "%s\t%s\t%.12s\t%s\t%d\t%.2f\t%d\t%d\n", d.Name, d.Version, d.Executable, d.Platform, d.CPUs, d.Load, len(d.Workers), len(d.Cached))
+				t.row(d.Name, d.Version, fmt.Sprintf("%.12s", d.Executable), d.Platform,
+					strconv.Itoa(d.CPUs), fmt.Sprintf("%.2f", d.Load), strconv.Itoa(len(d.Workers)), strconv.Itoa(len(d.Cached)))
 			}
-			return errors.Join(err, w.Flush())
+			return t.Flush()
 		},
 	}
 	addJoinFlags(cmd, &address)

@@ -6,7 +6,7 @@
 //
 //	stock := tutti.WithBinding(shop.BindStock(stock{}))
 //	hosts.Worker(stock)
-//	engine, err := tutti.Open(ctx, stock, hosts.With(hosts.Config{Hosts: []hosts.Host{{"h1", 75}, {"h2", 25}}}))
+//	engine, err := tutti.Open(ctx, stock, hosts.With(hosts.Config{Hosts: []hosts.Host{{Name: "h1", Weight: 1}}}))
 package hosts
 
 import (
@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/tutti/tutti"
@@ -69,6 +70,9 @@ func With(c Config) tutti.Option {
 	}
 	return tutti.Option(app.NewOption(func(o *app.Options) error {
 		o.Spreading = app.Spreading{Hosts: given, Token: c.Token, Attach: func(ctx context.Context, a *app.App) error {
+			if !canWork.Load() {
+				return errors.New("hosts run this program as their worker, so main (or TestMain) must call hosts.Worker first")
+			}
 			_, err := fleet.Attach(ctx, a)
 			return err
 		}}
@@ -76,12 +80,16 @@ func With(c Config) tutti.Option {
 	}))
 }
 
+// canWork says that the program calls Worker. A daemon would otherwise run all of main.
+var canWork atomic.Bool
+
 // Worker returns at once, unless a daemon started this program. It then works for
 // the coordinator, with the bindings, functions, flow extensions, HTTP client and
 // logger of the options, and exits. Call it first in main; cli.Main does.
 func Worker(options ...tutti.Option) {
 	ctx, launch, launched, err := daemon.Launched()
 	if !launched {
+		canWork.Store(true)
 		return
 	}
 	var o app.Options

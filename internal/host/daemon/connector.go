@@ -71,6 +71,8 @@ type Status struct {
 	Description
 	// Problem is why it has no worker, or nil.
 	Problem error
+	// Taking says that the engine is on its way to it.
+	Taking bool
 
 	heard, asked time.Time
 	busy         bool
@@ -148,10 +150,10 @@ func (c *Connector) note(s *Status, err error) {
 		if _, refusal := errors.AsType[*bus.Refusal](err); refusal {
 			c.Refused(fmt.Errorf("host %s: %w", s.Name, err))
 		} else {
-			c.log.Warn("a daemon did not start its worker", "host", s.Name, "error", err)
+			c.log.Warn("a host has a problem", "host", s.Name, "error", err)
 		}
 	}
-	s.Problem, s.busy = err, false
+	s.Problem, s.busy, s.Taking = err, false, false
 }
 
 // ensure has a daemon start a worker, or keep the one that it has.
@@ -170,13 +172,16 @@ func (c *Connector) ensure(ctx context.Context, d Description) error {
 	defer cancel()
 	started, err := bus.Ask[reply](ctx, c.bus, subject(d.ID, startVerb), r)
 	if started.Died != "" {
-		return fmt.Errorf("its last worker died (%s), as the daemon's log may explain; a program that embeds tutti must call hosts.Worker first", started.Died)
+		return fmt.Errorf("its last worker died (%s), as the daemon's log may explain", started.Died)
 	}
 	return err
 }
 
 // send gives a daemon an executable. An unsigned one is not uploaded only to be refused.
 func (c *Connector) send(ctx context.Context, d Description, b *build, r request) error {
+	c.mu.Lock()
+	c.hosts[d.Name].Taking = true
+	c.mu.Unlock()
 	if b.signature != nil {
 		if err := c.bus.Upload(ctx, b.digest, b.content()); err != nil {
 			return err

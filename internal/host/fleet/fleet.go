@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -77,6 +78,9 @@ func Attach(ctx context.Context, a *app.App) (*spread.Coordinator, error) {
 	c := spread.New(a, t, o.Members, given.Volatile)
 	onClose(a, c.Close)
 	a.SetHosts(func() []app.Host { return describe(c, daemons) })
+	if len(wanted.Hosts) > 0 {
+		log.Info("waiting for hosts", "hosts", strings.Join(wanted.Hosts, ","))
+	}
 	return c, o.await(ctx, c, daemons)
 }
 
@@ -112,16 +116,19 @@ func (o *options) open(ctx context.Context, log *slog.Logger) (*bus.Bus, error) 
 // Token returns the shared secret in the environment, or "".
 func Token() string { return strings.TrimSpace(os.Getenv(config.HostsTokenVariable)) }
 
-// await waits for the members, and says what is known of each that does not come.
+// await waits for the members, and says what is known of each that does not come. While
+// the engine is on its way to one, the wait begins again.
 func (o *options) await(ctx context.Context, c *spread.Coordinator, daemons *daemon.Connector) error {
 	wait := cmp.Or(o.Wait, config.HostsWait)
-	limited, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	if c.Await(limited, daemons.Hosts...) == nil {
-		return nil
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	taking := func(host string) bool { return daemons.Status(host).Taking }
+	for again := true; again; again = slices.ContainsFunc(daemons.Hosts, taking) {
+		limited, cancel := context.WithTimeout(ctx, wait)
+		err := c.Await(limited, daemons.Hosts...)
+		if cancel(); err == nil {
+			return nil
+		} else if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 	}
 	var errs []error
 	for _, h := range describe(c, daemons) {
@@ -141,8 +148,10 @@ func describe(c *spread.Coordinator, daemons *daemon.Connector) []app.Host {
 		case h.Joined:
 		case s.Problem != nil:
 			h.Problem = s.Problem.Error()
+		case s.Taking:
+			h.Problem = "it is taking the engine"
 		default:
-			h.Problem = "its daemon is still taking the engine or starting the worker"
+			h.Problem = "its worker is still starting"
 		}
 	}
 	return hosts

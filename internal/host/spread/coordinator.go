@@ -123,8 +123,10 @@ func (c *Coordinator) start(name, kind string) (s *host.Stream, done func()) {
 	}
 	m := c.members[i]
 	if m.worker != worker {
+		w := pack.Writer{Buf: slices.Clip(c.settings)}
+		w.Bool(m.worker != nil)
 		m.worker, m.engine = worker, worker.Open(engineJob)
-		m.engine.Send(c.settings)
+		m.engine.Send(w.Buf)
 	}
 	m.branches++
 	return worker.Open(kind), func() {

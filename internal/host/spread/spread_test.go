@@ -186,6 +186,18 @@ func TestSessionsPinBranchesAndCloseWithTheirScope(t *testing.T) {
 	}
 }
 
+func TestASessionDoesNotReturnWithItsHost(t *testing.T) {
+	process := b.Script(nil, b.In("flow", b.In("sequence", b.Ask("'open'", ""), b.In("wait", b.In("for", "'PT1M'")), b.Ask("'again'", "s"))))
+	testenv.Bubble(t, func(t *testing.T) {
+		r := newRig(t, setup{process: process, hosts: two, stateful: true, store: memory.New()})
+		reply := r.begin()
+		r.lose("h1")
+		r.join("h1")
+		want(t, <-reply, "hostLost: host h1 was lost, with the session")
+		r.wantCalls("h1:open")
+	})
+}
+
 func TestNamedHostsAndNestedFlows(t *testing.T) {
 	on := func(host, activity string) string { return b.In(`sequence tt:host="`+host+`"`, activity) }
 	testenv.Bubble(t, func(t *testing.T) {

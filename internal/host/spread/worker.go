@@ -21,8 +21,8 @@ import (
 	"github.com/tutti/tutti/internal/vm"
 )
 
-// HostHeader is the HTTP header by which a call names the host that makes it.
-const HostHeader = "Tutti-Host"
+// hostHeader is the HTTP header by which a call names the host that makes it.
+const hostHeader = "Tutti-Host"
 
 // Work works for a coordinator as the named host, and joins it again whenever it is
 // lost. Of the options it uses only what is compiled into the program: bindings,
@@ -57,6 +57,8 @@ type site struct {
 	app     *app.App
 	home    *host.Stream
 	ctx     context.Context
+	// returned says that the coordinator lost an earlier incarnation, with its sessions.
+	returned bool
 
 	mu        sync.Mutex
 	processes map[uint64]*installed
@@ -81,7 +83,7 @@ func (at *site) onceStarted(job host.Job) host.Job {
 	}
 }
 
-// settingsOf returns the first message of the engine job.
+// settingsOf returns the first message of the engine job, but for site.returned.
 func settingsOf(a *app.App) []byte {
 	o := a.Options()
 	var w pack.Writer
@@ -102,11 +104,11 @@ func (at *site) start(ctx context.Context, s *host.Stream) error {
 	o := &at.options
 	c, err := config.FromCoordinator(r.Bytes())
 	o.ListenURL, o.PublicURL, o.CallerTimeout = r.String(), r.String(), time.Duration(r.Int())
-	o.Events, o.NeedsOutcomes = event.Level(r.Uint()), r.Bool()
+	o.Events, o.NeedsOutcomes, at.returned = event.Level(r.Uint()), r.Bool(), r.Bool()
 	if err = errors.Join(err, r.Err()); err != nil {
 		return err
 	}
-	c.Flags.Partners.Headers = config.Overlay(c.Flags.Partners.Headers, config.Headers{HostHeader: config.NewSecret(o.Host)})
+	c.Flags.Partners.Headers = config.Overlay(c.Flags.Partners.Headers, config.Headers{hostHeader: config.NewSecret(o.Host)})
 	o.Configure(c)
 	at.ctx, at.home = ctx, s
 	at.app, err = app.Open(ctx, *o)
@@ -205,5 +207,9 @@ func (r route) Call(ctx context.Context, call vm.Call, id string) (*value.Messag
 	case call.Session != nil && call.Session.Host != r.options.Host:
 		return nil, engine.SessionOnLostHost(call) // Its branch has moved.
 	}
-	return r.here.Call(ctx, call, id)
+	reply, err := r.here.Call(ctx, call, id)
+	if f, ok := errors.AsType[*value.Fault](err); ok && f.Name == vm.SessionLost() && call.Session != nil && r.returned {
+		return nil, engine.SessionOnLostHost(call)
+	}
+	return reply, err
 }
