@@ -72,9 +72,9 @@ func partsOf(p *syntax.Process) (parts []Part) {
 		r.correlations(in)
 		arriving = append(arriving, carriers(&in.In, nil)...)
 	}
-	for i := 0; i < len(r.looked); i++ {
-		for _, source := range r.sources[r.looked[i]] {
-			r.note(source, r.why[r.looked[i]])
+	for ; len(r.looked) > 0; r.looked = r.looked[1:] {
+		for _, source := range r.sources[r.looked[0]] {
+			r.note(source, r.why[r.looked[0]])
 		}
 	}
 	seen := map[place]bool{}
