@@ -150,7 +150,7 @@ func (r *reading) copy(c *syntax.Copy, validates bool) {
 // side returns the places that one side of a copy stands for whole, if it does.
 func (r *reading) side(s *syntax.Spec) []place {
 	switch {
-	case s == nil || s.Header != "":
+	case s == nil || s.Header.Local != "":
 	case s.Kind == syntax.VariableSpec && s.Query == nil:
 		return placesOf(s.Variable.Decl, s.Part.Decl)
 	case s.Kind == syntax.VariableSpec:
