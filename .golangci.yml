@@ -270,6 +270,7 @@ linters:
             - pkg: github.com/tutti/tutti/cli
               desc: the command line is the top layer
   exclusions:
+    generated: disable # What tutti gen writes is held to the same rules.
     presets:
       - common-false-positives
       - std-error-handling
