@@ -76,6 +76,7 @@ func newRoot() *cobra.Command {
 		newStore(),
 		newBuild(),
 		newGen(),
+		newTest(),
 	)
 	return root
 }

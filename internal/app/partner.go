@@ -44,6 +44,7 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 		a.bindGo(w, p, role)
 	}
 	a.bindFlows(w, p)
+	a.addressMocks(p)
 	a.guardAddresses(w, p)
 	return p
 }

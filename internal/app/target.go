@@ -79,6 +79,16 @@ func (t Target) Deliver(ctx context.Context, m *value.Message) (*value.Message, 
 	return t.app.engine.Deliver(ctx, engine.Inbound{Routes: t.service.routes[t.Name], Message: m})
 }
 
+// addressMocks gives an address to each partner that has a mock in place of one.
+func (a *App) addressMocks(p *engine.Process) {
+	s := a.options.Simulation
+	for i, role := range p.Program.Ports {
+		if s != nil && s.Mocked != nil && p.Addresses[i] == "" && s.Mocked(p.Program, role) {
+			p.Addresses[i] = "mock:" + role.Link
+		}
+	}
+}
+
 // IsGo reports whether an address stands for a partner that is Go code.
 func IsGo(address string) bool { return strings.HasPrefix(address, goScheme) }
 

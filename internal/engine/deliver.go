@@ -46,7 +46,10 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 		return nil, err
 	}
 	if m.Request == "" {
-		return nil, e.admit(f, m)
+		if err = e.admit(f, m); err == nil && e.options.Simulation != nil {
+			err = e.options.Simulation.Sleep(0) // so that a test's next message finds this one dealt with
+		}
+		return nil, err
 	}
 	w := e.newWaiter()
 	c := e.callers.add(m.Request, w.tell)

@@ -110,7 +110,7 @@ func (e *Engine) failure(c *call, cause error) vm.Input {
 	case r.AtMostOnce && !errors.Is(cause, ErrNotSent):
 		park.Reason = "the partner may or may not have acted on it: " + park.Reason
 	case failures <= r.Retries:
-		park.Until, next = time.Now().Add(r.delay(failures)), "retry"
+		park.Until, next = e.now().Add(r.delay(failures)), "retry"
 	case !r.Park:
 		answer, next = &vm.Answer{Call: c.ID, Fault: r.fault(c.Port.Link, park.Reason)}, "fault"
 	}
