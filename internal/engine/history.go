@@ -8,10 +8,11 @@ import (
 
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/config"
-	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/vm"
 )
 
-// historyBatches is how many steps' events are read at once.
+// historyBatches is the most steps whose events are read at once. A page begins with
+// few, as one step may fill it.
 const historyBatches = 64
 
 // History returns up to limit events of an instance, in order or against it, and
@@ -31,32 +32,51 @@ func (e *Engine) History(ctx context.Context, id, cursor string, backward bool, 
 	if err != nil {
 		return nil, "", err
 	}
-	for bytes := 0; ; {
-		entries, err := b.store.History(ctx, row.ID, place, backward, historyBatches)
+	d, err := e.deployment(b, row.Deployment)
+	if err != nil {
+		return nil, "", err
+	}
+	for bytes, batches := 0, 2; ; batches = min(4*batches, historyBatches) {
+		entries, err := b.store.History(ctx, row.ID, place, backward, batches)
 		if err != nil {
 			return nil, "", b.unread(ctx, "read events", err)
 		}
 		for _, entry := range entries {
-			events, err := e.render(nil, b, store.Batch{Instance: row.ID, Token: row.Token, Deployment: row.Deployment, Data: entry.Data})
+			events, err := excerpt(d.Program, id, entry.Data, seq, backward, limit+1-len(page))
 			if err != nil {
 				return nil, "", err
 			}
-			if backward {
-				slices.Reverse(events)
-			}
 			for _, ev := range events {
-				switch {
-				case ev.Seq != seq && (ev.Seq > seq) == backward:
-				case len(page) == limit || bytes >= config.EventBytes:
+				if len(page) == limit || bytes >= config.EventBytes {
 					return page, fmt.Sprintf("%d.%d", entry.Place, ev.Seq), nil
-				default:
-					page, bytes = append(page, ev), bytes+valueBytes(&ev)
 				}
+				ev.Engine = e.options.Name
+				page, bytes = append(page, ev), bytes+valueBytes(&ev)
 			}
 			place = entry.Place + direction
 		}
-		if len(entries) < historyBatches {
+		if len(entries) < batches {
 			return page, "", nil
 		}
 	}
+}
+
+// excerpt returns up to n events of a batch, from the one numbered seq, either way.
+func excerpt(p *vm.Program, instance string, batch []byte, seq uint64, backward bool, n int) (events []event.Event, err error) {
+	err = p.EachEvent(instance, batch, func(e *event.Event) bool {
+		switch {
+		case !backward && e.Seq < seq:
+			return true
+		case backward && e.Seq > seq:
+			return false
+		case len(events) == 2*n:
+			events = slices.Delete(events, 0, n)
+		}
+		events = append(events, *e)
+		return backward || len(events) < n
+	})
+	if backward {
+		slices.Reverse(events)
+	}
+	return events[:min(n, len(events))], err
 }

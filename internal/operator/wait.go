@@ -44,11 +44,16 @@ func (d *describer) waits(o *vm.Outline) (waits []Wait) {
 	for _, c := range o.Calls {
 		waits = append(waits, d.call(c, o.Site))
 	}
-	for _, due := range o.Alarms {
-		waits = append(waits, Wait{Kind: "timer", For: "the time " + due.Format(time.RFC3339), Until: due})
+	alarm := "the time "
+	if d.view != nil {
+		alarm = "a timer to expire at "
 	}
 	if len(o.Links) > 0 {
 		add("links", "%s", linksOf(o.Links))
+		alarm = "its join to time out at "
+	}
+	for _, due := range o.Alarms {
+		waits = append(waits, Wait{Kind: "timer", For: alarm + due.Format(time.RFC3339), Until: due})
 	}
 	if len(o.Locks) > 0 {
 		add("lock", "another isolated scope to finish")

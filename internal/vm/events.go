@@ -14,38 +14,63 @@ import (
 
 // Events renders a batch that a step of the given instance made. It fills in
 // everything but the engine's id.
-func (p *Program) Events(instance string, batch []byte) ([]event.Event, error) {
-	if len(batch) == 0 {
-		return nil, nil
-	}
-	return p.appendEvents(nil, instance, batch, 0)
-}
-
-// appendEvents numbers the events from first or, if that is 0, as the batch says.
-func (p *Program) appendEvents(events []event.Event, instance string, batch []byte, first uint64) ([]event.Event, error) {
-	r := reader{program: p, Decoder: tree.Decoder{Reader: pack.NewReader(batch)}}
-	if v := r.Uint(); v != batchFormat {
-		return nil, fmt.Errorf("events of instance %s have format %d; this release reads %d", instance, v, batchFormat)
-	}
-	common := event.Event{Process: p.Name.String(), Instance: instance, Seq: r.Uint(), Time: time.UnixMicro(r.Int()).UTC()}
-	first, before := cmp.Or(first, common.Seq), len(events)
-	for r.Err() == nil && r.More() {
-		e, code := common, r.Uint()
-		e.Seq = first + uint64(len(events)-before)
-		if code == uint64(nested) {
-			var err error
-			events, err = p.appendEvents(events, instance, r.Bytes(), e.Seq)
-			r.Fail(err)
-			continue
-		}
-		e.ID = instance + "-" + strconv.FormatUint(e.Seq, 10)
-		r.event(&e, code)
-		events = append(events, e)
-	}
-	if err := r.Err(); err != nil {
-		return nil, fmt.Errorf("events of instance %s are damaged: %w", instance, err)
+func (p *Program) Events(instance string, batch []byte) (events []event.Event, err error) {
+	err = p.EachEvent(instance, batch, func(e *event.Event) bool {
+		events = append(events, *e)
+		return true
+	})
+	if err != nil {
+		return nil, err
 	}
 	return events, nil
+}
+
+// EachEvent is like [Program.Events], but holds one event at a time, as a long step
+// may have made a great many. It goes on until visit, which must not keep the
+// pointer, returns false.
+func (p *Program) EachEvent(instance string, batch []byte, visit func(*event.Event) bool) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	w := eventWalk{program: p, instance: instance, visit: visit}
+	return w.walk(batch)
+}
+
+type eventWalk struct {
+	program  *Program
+	instance string
+	visit    func(*event.Event) bool
+
+	current event.Event
+	// next is 0 until the outermost batch has given it. Those nested in that one
+	// are numbered on from there.
+	next    uint64
+	stopped bool
+}
+
+func (w *eventWalk) walk(batch []byte) error {
+	r := reader{program: w.program, Decoder: tree.Decoder{Reader: pack.NewReader(batch)}}
+	if v := r.Uint(); v != batchFormat {
+		return fmt.Errorf("events of instance %s have format %d; this release reads %d", w.instance, v, batchFormat)
+	}
+	w.next = cmp.Or(w.next, r.Uint())
+	common := event.Event{Process: w.program.Name.String(), Instance: w.instance, Time: time.UnixMicro(r.Int()).UTC()}
+	for !w.stopped && r.Err() == nil && r.More() {
+		code := r.Uint()
+		if code == uint64(nested) {
+			r.Fail(w.walk(r.Bytes()))
+			continue
+		}
+		w.current = common
+		w.current.Seq, w.current.ID = w.next, w.instance+"-"+strconv.FormatUint(w.next, 10)
+		if r.event(&w.current, code); r.Err() == nil {
+			w.next, w.stopped = w.next+1, !w.visit(&w.current)
+		}
+	}
+	if err := r.Err(); err != nil {
+		return fmt.Errorf("events of instance %s are damaged: %w", w.instance, err)
+	}
+	return nil
 }
 
 func (r *reader) event(e *event.Event, stored uint64) {
@@ -94,8 +119,17 @@ func (r *reader) activity(e *event.Event) {
 	}
 	e.ActivityID, e.ActivityName, e.ActivityKind = site.Number, site.Name, site.Kind
 	if site.Source != nil {
-		e.ActivityPath = site.Source.Path()
+		e.ActivityPath = r.program.pathOf(site)
 	}
+}
+
+// pathOf works out a path once, as that may cost more than all the rest of an event.
+func (p *Program) pathOf(site *Site) string {
+	path, ok := p.paths.Load(site)
+	if !ok {
+		path, _ = p.paths.LoadOrStore(site, site.Source.Path())
+	}
+	return path.(string)
 }
 
 func (r *reader) variables(e *event.Event) {

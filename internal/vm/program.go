@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -24,6 +25,7 @@ type Program struct {
 	Properties []*wsdl.Property
 
 	sites map[siteID]*Site
+	paths sync.Map // of *Site to string
 }
 
 // Add makes n a node of the program. Every node must be added, once.
