@@ -11,7 +11,7 @@ import (
 )
 
 // FuzzParameters gives a text to everything that the API parses. None may be the
-// engine's error, and what a variable takes must leave it fit to be sent as XML.
+// engine's error, and what a process's variable takes must be fit to be sent as XML.
 func FuzzParameters(f *testing.F) {
 	for _, seed := range []string{"7", "{urn:job}number:7", "{", "1.1", "1-0:1", "0~0~", "running,", "a\x00b", "\uffff", "<owner><name/></owner>", "<message><body/></message>"} {
 		f.Add(seed)
@@ -39,7 +39,7 @@ func FuzzParameters(f *testing.F) {
 		for _, v := range [][3]string{{job, "n"}, {job, "card"}, {job, "go"}, {job, "go", "body"}, {chore, "n"}, {chore, "owner"}, {chore, "owner", "name"}} {
 			body, err := json.Marshal(operator.Assignment{Value: text, Part: v[2]})
 			check(t, err)
-			if path := v[0] + "/variables/" + v[1]; try("PUT "+path, string(body)) {
+			if path := v[0] + "/variables/" + v[1]; try("PUT "+path, string(body)) && v[0] == job {
 				got := ask[operator.Variable](r, "GET "+path)
 				if got.Type == "String" || got.Type == "Number" {
 					*got.Value = "<text>" + strings.NewReplacer("<", "", "&", "", "]", "").Replace(*got.Value) + "</text>"

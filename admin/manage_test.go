@@ -217,6 +217,7 @@ func TestAChangeMustFitItsVariable(t *testing.T) {
 	}{
 		{job + "n", `{"value": "many"}`, 400, "many"},
 		{job + "n", `{"value": "1", "part": "body"}`, 400, "has no parts"},
+		{job + "card", `{"value": "\u0000"}`, 400, "U+0000"},
 		{job + "n", `{"text": "1"}`, 422, "value"},
 		{job + "n?runId=99", `{"value": "1"}`, 404, "no such variable"},
 		{job + "ask", `{"value": "<ask"}`, 400, "value:1:"},

@@ -68,6 +68,11 @@ func (p Parser) unwrap(s Shape, wrapper *tree.Node) (value.Value, error) {
 }
 
 func (p Parser) read(s Shape, text string) (value.Value, error) {
+	for _, r := range text {
+		if !tree.IsChar(r) {
+			return value.Value{}, fmt.Errorf("XML cannot hold the character %U", r)
+		}
+	}
 	if s.Simple() {
 		return p.valid(s, value.Text(text))
 	}

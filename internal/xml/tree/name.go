@@ -58,8 +58,8 @@ func spaceEnd(s string, i int) int {
 	return i
 }
 
-// isChar reports whether XML 1.0 §2.2 allows r in a document.
-func isChar(r rune) bool {
+// IsChar reports whether XML 1.0 §2.2 allows r in a document.
+func IsChar(r rune) bool {
 	if r < ' ' {
 		return r == '\t' || r == '\n' || r == '\r'
 	}

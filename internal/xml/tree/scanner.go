@@ -279,7 +279,7 @@ func (s *scanner) characterReference() *syntaxError {
 	if !closed || err != nil {
 		return errorAt(start, "the character reference is malformed")
 	}
-	if !isChar(rune(code)) {
+	if !IsChar(rune(code)) {
 		return errorAt(start, "character %U is not allowed in XML", code)
 	}
 	s.buf = utf8.AppendRune(s.buf, rune(code))

@@ -59,7 +59,7 @@ func checkChars(s string) *syntaxError {
 		if r == utf8.RuneError && size == 1 {
 			return errorAt(i, "byte 0x%02X is not valid UTF-8 (is the encoding declared?)", s[i])
 		}
-		if !isChar(r) {
+		if !IsChar(r) {
 			return errorAt(i, "character %U is not allowed in XML", r)
 		}
 		i += size

@@ -258,7 +258,7 @@ var (
 func newEscapes(as map[byte]string) *escapes {
 	e := new(escapes)
 	for c := range e.special {
-		e.special[c] = c >= utf8.RuneSelf || !isChar(rune(c))
+		e.special[c] = c >= utf8.RuneSelf || !IsChar(rune(c))
 	}
 	for c, s := range as {
 		e.special[c], e.as[c] = true, s
@@ -273,7 +273,7 @@ func appendEscaped(dst []byte, s string, e *escapes) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
-		if size == 1 || !isChar(r) {
+		if size == 1 || !IsChar(r) {
 			escape := string(utf8.RuneError)
 			if r < utf8.RuneSelf && e.as[r] != "" {
 				escape = e.as[r]
