@@ -80,8 +80,8 @@ func (w *world) bank(out http.ResponseWriter, r *http.Request) {
 		return // Its sender was killed.
 	}
 	w.mu.Lock()
-	ids := append(w.calls[n], r.Header.Get("Idempotency-Key"))
-	w.calls[n] = ids
+	w.calls[n] = append(w.calls[n], r.Header.Get("Idempotency-Key"))
+	ids := w.calls[n]
 	w.mu.Unlock()
 	if id := ids[len(ids)-1]; id == "" || id != ids[0] {
 		w.t.Errorf("the call for %v had the ids %q", n, ids)

@@ -247,7 +247,7 @@ func (s *simulation) keepAlive(ctx context.Context, place *atomic.Pointer[node])
 			<-alive.Done()
 		}
 		die()
-		if err := n.Engine.Close(context.Background()); err != nil {
+		if err := n.Close(context.Background()); err != nil {
 			s.problem("closing: %v", err)
 		}
 		if l.crashed.Load() {
