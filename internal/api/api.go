@@ -43,6 +43,7 @@ func Handler(a *app.App) http.Handler {
 	s.versionRoutes()
 	s.undeliveredRoutes()
 	s.eventRoutes()
+	s.debugRoutes()
 	return guard(a.Tokens(), mux)
 }
 

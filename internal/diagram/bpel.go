@@ -21,9 +21,10 @@ type drafter struct {
 	tags []*shape
 }
 
-func (d *Diagram) process(p *vm.Program, tree *syntax.Process) {
+func (d *Diagram) process(p *vm.Program, source *syntax.Process) {
+	d.documents = append(d.documents, source.Document)
 	r := &drafter{Diagram: d, program: p, links: map[*syntax.Link]*Link{}, shapeOf: map[*Activity]*shape{}}
-	d.settle(r.activity(tree.Scope, nil))
+	d.settle(r.activity(source.Scope, nil))
 	if len(r.tags) == 0 {
 		return
 	}
@@ -37,6 +38,7 @@ func (d *Diagram) process(p *vm.Program, tree *syntax.Process) {
 func (r *drafter) activity(a syntax.Activity, parent *Activity) *block {
 	base := a.Base()
 	own := r.add(r.program.Activity(base.Number), parent)
+	own.IgnoresDeadPaths = base.Join.IgnoreDeadPaths
 	for _, t := range base.Targets {
 		l := r.links[t.Link.Decl]
 		l.To, own.Inputs = own, append(own.Inputs, l)
@@ -149,9 +151,11 @@ func (r *drafter) scope(s *syntax.Scope, own *Activity) *block {
 	}
 	for _, h := range s.OnEvents {
 		handler("receive", "onEvent", operation(&h.Interaction), h.Body)
+		r.of(h.Body).Handler = "onEvent"
 	}
 	for _, h := range s.OnAlarms {
 		handler("wait", "onAlarm", timing(h), h.Body)
+		r.of(h.Body).Handler = "onAlarm"
 	}
 	for _, h := range s.Catches {
 		handler("throw", "catch", cmp.Or(h.FaultName.Local, h.Message.Name.Local, h.Element.Name.Local), h.Body)

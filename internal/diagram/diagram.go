@@ -11,10 +11,12 @@ package diagram
 
 import (
 	"image"
+	"slices"
 
 	"github.com/tutti/tutti/internal/bpel/compile"
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 // Diagram is the picture of a program. It is immutable.
@@ -25,9 +27,10 @@ type Diagram struct {
 	Activities []*Activity
 	Links      []*Link
 
-	byNumber map[int]*Activity
-	shapes   []*shape // each before those on top of it
-	edges    []*edge
+	documents []*tree.Document
+	byNumber  map[int]*Activity
+	shapes    []*shape // each before those on top of it
+	edges     []*edge
 }
 
 // Activity is an activity, or a processor, state, transition or action.
@@ -37,8 +40,12 @@ type Activity struct {
 	Kind, Name string
 	Source     vm.Source
 	Parent     *Activity
+	// Handler is onEvent or onAlarm for the scope of such a handler.
+	Handler string
 	// Inputs are the links that end at it.
 	Inputs []*Link
+	// IgnoresDeadPaths says that its join takes a false link for one that has yet to come.
+	IgnoresDeadPaths bool
 	// Action says that it is one of a flow, which may have Guards.
 	Action bool
 	Guards []flow.ChartGuard
@@ -69,6 +76,7 @@ type Link struct {
 func Of(p *vm.Program) *Diagram {
 	d := &Diagram{Title: p.Name.Local, byNumber: map[int]*Activity{}}
 	if f := flow.Of(p); f != nil {
+		d.documents = f.Documents
 		d.settle(d.processors(f.Charts()))
 	} else {
 		d.process(p, compile.SyntaxOf(p))
@@ -78,6 +86,11 @@ func Of(p *vm.Program) *Diagram {
 
 // Activity returns the activity with a number, or nil.
 func (d *Diagram) Activity(number int) *Activity { return d.byNumber[number] }
+
+// Document returns the file that the source of an activity names.
+func (d *Diagram) Document(name string) *tree.Document {
+	return d.documents[max(0, slices.IndexFunc(d.documents, func(doc *tree.Document) bool { return doc.Name == name }))]
+}
 
 // Link returns the link that a name means at an activity, or nil.
 func (a *Activity) Link(name string) *Link {

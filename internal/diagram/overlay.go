@@ -2,6 +2,7 @@ package diagram
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tutti/tutti/event"
 )
@@ -113,7 +114,7 @@ func (o *Overlay) replay(a *Activity, e *event.Event) {
 	case event.JoinUnsatisfied, event.JoinTimedOut: // unless it is skipped next
 		m.State, m.Note, m.began = Faulted, "its join failed", e.Seq
 	case event.Faulted, event.ActivityFaulted:
-		m.State, m.Note = Faulted, e.Fault+" "+e.Reason
+		m.State, m.Note = Faulted, "it faulted with "+e.Fault[strings.LastIndexByte(e.Fault, '}')+1:]+phrase(":", e.Reason)
 	case event.Terminated, event.ActivityTerminated:
 		m.State = Terminated
 	case event.Completed, event.ActivityEnded:

@@ -33,7 +33,7 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 	if err != nil {
 		return nil, err
 	}
-	m.trace = trace.From(ctx)
+	m.trace, m.watch = trace.From(ctx), watchOf(ctx)
 	if in.ID != "" {
 		m.receipt = e.newReceipt(f, in)
 	}

@@ -21,6 +21,7 @@ type message struct {
 	store.Message
 	content *value.Message
 	trace   trace.Context
+	watch   *Watch
 	// receipt, if not nil, must be committed with whatever accepts the message.
 	receipt *store.Receipt
 	// toAll has every listener get it. The copies for that are fleeting: one that

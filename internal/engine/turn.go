@@ -100,6 +100,7 @@ func (t *turn) advance() error {
 			return err
 		}
 		t.noteGrowth(before)
+		t.tellWatch()
 		t.answer()
 		if s := t.options.Simulation; s != nil {
 			s.observe(in, t.effects.Events)
@@ -222,7 +223,7 @@ func (t *turn) inputs() (inputs []vm.Input, offers []offer) {
 		for _, m := range j.messages {
 			switch {
 			case j.start != nil:
-				inputs = append(inputs, &vm.Start{Route: program.Route(m.Start), Message: m.content, Request: m.Request, Trace: m.trace})
+				inputs = append(inputs, &vm.Start{Route: program.Route(m.Start), Message: m.content, Request: m.Request, Trace: m.trace, Debug: m.debug()})
 			case t.in.refusing && !m.fromInbox():
 				t.refuse(m) // It must not overtake the one that was refused.
 				continue

@@ -21,9 +21,12 @@ type Filter struct {
 	Version  string    `query:"version" doc:"A version of a process, as its instances give it."`
 	Status   string    `query:"status" doc:"One or more, with commas between, of running, suspended, completed, faulted and terminated."`
 	Since    time.Time `query:"since" doc:"The earliest start, in RFC 3339."`
-	Property string    `query:"property" doc:"NAME:VALUE, for a correlation property that has or had the value. The name may have its {namespace}."`
+	Property string    `query:"property" doc:"NAME:VALUE, for a correlation property that has or had the value. The name may have its {namespace}, or be * for any."`
 	Failed   bool      `query:"failed" doc:"Only those that await an operator."`
 }
+
+// AnyProperty is the name that stands for every correlation property.
+const AnyProperty = "*"
 
 var statuses = [...]vm.Status{vm.Running, vm.Suspended, vm.Completed, vm.Faulted, vm.Terminated}
 
@@ -54,7 +57,7 @@ func (f Filter) query() (engine.Query, error) {
 
 func propertyKeys(p *vm.Program, name, text string) (keys []string) {
 	for _, property := range p.Properties {
-		if !engine.Named(property.Name.String(), name) {
+		if name != AnyProperty && !engine.Named(property.Name.String(), name) {
 			continue
 		}
 		spelt := text

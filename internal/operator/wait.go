@@ -13,7 +13,7 @@ import (
 
 // Wait is something that an execution waits for.
 type Wait struct {
-	Kind string `json:"kind" enum:"message,event,timer,partner,retry,operator,links,lock,host,turn,resume"`
+	Kind string `json:"kind" enum:"message,event,timer,partner,retry,operator,links,lock,host,turn,resume,debugger"`
 	For  string `json:"for" doc:"In plain words, to follow \"it waits for\"."`
 
 	Until   time.Time `json:"until,omitzero" doc:"When a timer or retry is due."`
@@ -78,6 +78,8 @@ func (d *describer) call(c vm.OpenCall, site *vm.Site) Wait {
 		return Wait{Kind: "resume", For: "the instance to be resumed, with the answer to " + what}
 	case c.Reason == "":
 		return Wait{Kind: "partner", For: "the answer to " + what}
+	case isHeld(&c):
+		return Wait{Kind: "debugger", For: "the debugger to send or answer the call of " + what}
 	case c.Until.IsZero():
 		return Wait{Kind: "operator", For: "an operator, as " + failed, Failure: failureID(d.ID, c.ID)}
 	}
