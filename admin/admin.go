@@ -1,6 +1,6 @@
 // Package admin adds to an engine's handler what its operators use: the management
-// API under /api/v1/, and metrics for Prometheus at /metrics. The tutti command
-// always has them.
+// API under /api/v1/, the console under /console/, and metrics for Prometheus at
+// /metrics. The tutti command always has them.
 package admin
 
 import (
@@ -11,11 +11,12 @@ import (
 	"github.com/tutti/tutti/internal/api"
 	"github.com/tutti/tutti/internal/app"
 	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/console"
 	"github.com/tutti/tutti/internal/metrics"
 )
 
-// WithToken serves the API to those who send the bearer token, which must not be
-// empty. The metrics need none.
+// WithToken serves the API and the console to those who have the token, which must
+// not be empty. The metrics need none.
 func WithToken(token string) tutti.Option {
 	return tutti.Option(app.NewOption(func(o *app.Options) error {
 		if token == "" {
@@ -45,6 +46,7 @@ func mount(_ context.Context, a *app.App) error {
 		return errors.New("the read-only token is the same as the one that may act")
 	}
 	a.Mount(api.Prefix, api.Handler(a))
+	a.Mount(console.Prefix, console.Handler(a))
 	a.Mount("/metrics", metrics.Handler(a.Engine()))
 	return nil
 }

@@ -31,7 +31,7 @@ type runFlags struct {
 	steerFlags
 	hosts            hostsFlags
 	operation, input string
-	trace            bool
+	trace, debug     bool
 	// piped is standard input, which can be read only once.
 	piped []byte
 }
@@ -56,6 +56,7 @@ func newRun() *cobra.Command {
 	cmd.Flags().StringVar(&f.operation, "operation", "", "the operation to start with, if the input does not tell")
 	cmd.Flags().StringVar(&f.input, "input", "", "a file with a message body or a whole envelope, or JSON for a flow; - is standard input")
 	cmd.Flags().BoolVar(&f.trace, "trace", false, "print the instance's story as an indented tree, on standard error")
+	cmd.Flags().BoolVar(&f.debug, "debug", false, "pause the instance before its first activity, and print a link to the debugger")
 	return cmd
 }
 
@@ -81,6 +82,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	options.Store, options.CallerTimeout, options.Events = memory.New(), forever, event.LevelInstance
 	// The store is how run sees an instance end.
 	options.NeedsOutcomes, options.Config.Flags.InMemory = true, new(false)
+	if f.debug {
+		if err := f.prepareDebugger(&options); err != nil {
+			return err
+		}
+	}
 	if f.trace {
 		defer withTrace(&options).write(cmd.ErrOrStderr())
 	}
@@ -92,10 +98,16 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return errors.Join(err, a.Close(context.Background()))
 	}
 	defer f.steer(cmd, a, func(bool) {})()
-	if isFlow {
-		err = f.runFlow(cmd, a, definitions)
+	run := func() error {
+		if isFlow {
+			return f.runFlow(cmd, a, definitions)
+		}
+		return f.send(cmd, a, definitions[0])
+	}
+	if f.debug {
+		err = f.underDebugger(cmd, a, run)
 	} else {
-		err = f.send(cmd, a, definitions[0])
+		err = run()
 	}
 	return errors.Join(err, failedVerdicts(a.Workbench()), a.Close(context.Background()))
 }
@@ -122,6 +134,9 @@ func (f *runFlags) readWithPartners(cmd *cobra.Command, file string) ([]*deploy.
 
 func (f *runFlags) send(cmd *cobra.Command, a *app.App, d *deploy.Definition) error {
 	name, data, err := f.readInput(cmd)
+	if f.debug && f.input == "" {
+		name, data, err = f.sampleInput(cmd, a, d)
+	}
 	if err != nil {
 		return err
 	}

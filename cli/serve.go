@@ -133,6 +133,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 		options.Logger.Info("ready", "url", options.ListenURL, "store", config.Redact(f.store))
 		stopWatching := f.watchPaths(cmd, a, paths)
+		announceConsole(cmd.ErrOrStderr(), options)
 		err = serveUntilDone(cmd.Context(), server, listener)
 		stopWatching()
 	}
