@@ -18,6 +18,7 @@ import (
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/store/memory"
 	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/workbench"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
@@ -142,7 +143,10 @@ func (r *Rig) answer(c engine.MockCall) (engine.MockAnswer, bool) {
 			return answer, true
 		}
 	}
-	if c.Local || app.IsGo(c.To) || r.online {
+	if r.takeReport(call, now) {
+		return engine.MockAnswer{}, true
+	}
+	if (c.Local || app.IsGo(c.To) || r.online) && c.Port.Type.Name != workbench.PortType() {
 		return engine.MockAnswer{}, false
 	}
 	err := fmt.Errorf("%s: %s calls %s.%s, which no mock, binding or deployed process answers: %s",
