@@ -22,6 +22,10 @@ func (a *App) withJSON(path string, services []*service, endpoints []soap.Endpoi
 			}
 		}
 	}
+	return a.faceServer(path, operations, server)
+}
+
+func (a *App) faceServer(path string, operations []face.Operation, server http.Handler) http.Handler {
 	return face.NewServer(path, operations, server, face.Options{
 		Limits: a.messageLimits(), PublicURL: a.options.PublicURL, Secured: a.gate.users != nil, Logger: a.options.Logger,
 	})

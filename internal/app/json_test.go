@@ -75,6 +75,8 @@ func TestJSONFace(t *testing.T) {
 	r.expect("/loan/", `{"application":`+application+`}`, 200, approved)
 	r.expect("/loan/apply", `{"name":"Ada","amount":0,"income":1}`, 422,
 		`"fault":"invalid","namespace":"urn:example:loan","detail":{"reason":"the amount must be above zero"}`)
+	r.expect("/workbench/metric", `{"name":"n","value":"much"}`, 400, `"field":"value"`)
+	r.expect("/workbench/metric", `{"name":"n","value":1}`, 202, "")
 	r.expect("/Payroll/client/pay", `{"payee":"","amount":1}`, 500, `"fault":"unknownPayee"`)
 	r.expect("/Payroll/client/pay", `{"payee":"Ada","amount":0.12345678901234567890123}`, 200, `{"reference":"Ada/0.12345678901234567890123"}`)
 

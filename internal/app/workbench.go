@@ -14,6 +14,7 @@ import (
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/wire/auth"
+	"github.com/tutti/tutti/internal/wire/face"
 	"github.com/tutti/tutti/internal/wire/soap"
 	"github.com/tutti/tutti/internal/workbench"
 )
@@ -100,7 +101,12 @@ func (a *App) workbenchServer() http.Handler {
 		}
 		return reply, err
 	}
-	return soap.NewServer([]soap.Endpoint{{Port: port, Handler: handler}}, soap.ServerOptions{
+	endpoint := soap.Endpoint{Port: port, Handler: handler}
+	var operations []face.Operation
+	for _, o := range port.PortType().Operations {
+		operations = append(operations, face.Operation{Endpoint: endpoint, Operation: o})
+	}
+	return a.faceServer(workbenchPath, operations, soap.NewServer([]soap.Endpoint{endpoint}, soap.ServerOptions{
 		Limits: a.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
-	})
+	}))
 }
