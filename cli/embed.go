@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -42,4 +43,32 @@ func withCompiledIn(cmd *cobra.Command, definitions []*deploy.Definition, findin
 		definitions, findings = append(definitions, ds...), append(findings, found...)
 	}
 	return definitions, findings
+}
+
+// unlessCompiledIn lets a command have no argument if the options of [Main] bring processes.
+func unlessCompiledIn(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 && len(embedded(cmd).Processes) > 0 {
+			return nil
+		}
+		return check(cmd, args)
+	}
+}
+
+// toRun returns the process that run is to start, and then its partners. With no
+// path it is one of those that are compiled in.
+func (f *runFlags) toRun(cmd *cobra.Command, args []string) ([]*deploy.Definition, error) {
+	own, findings := withCompiledIn(cmd, nil, nil)
+	if findings.HasErrors() {
+		return nil, errors.Join(findings.WriteText(cmd.ErrOrStderr()), exitCode(1))
+	}
+	if len(args) == 0 {
+		return f.chooseProcess(cmd, own)
+	}
+	definitions, err := f.readWithPartners(cmd, args[0])
+	if err != nil {
+		return nil, err
+	}
+	definitions = withPartners(definitions, own)
+	return definitions, checkNamesAround(cmd, args[0], definitions)
 }

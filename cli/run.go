@@ -46,7 +46,7 @@ func newRun() *cobra.Command {
 			"alarm; a one-way operation runs to its end. For a flow it prints, as JSON, where that rests or ends.",
 		Example: "  tutti run examples/loan/loan.bpel --input examples/loan/request.xml\n" +
 			"  tutti run examples/expense/expense.flow.xml --input examples/expense/large.json --event manager.approve",
-		Args: needs("one file, folder or bundle", 1),
+		Args: unlessCompiledIn(needs("one file, folder or bundle", 1)),
 		RunE: f.run,
 	}
 	f.add(cmd)
@@ -68,11 +68,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.hosts.attach(cmd, &options); err != nil {
 		return err
 	}
-	definitions, err := f.readWithPartners(cmd, args[0])
+	definitions, err := f.toRun(cmd, args)
 	if err != nil {
-		return err
-	}
-	if err := checkNamesAround(cmd, args[0], definitions); err != nil {
 		return err
 	}
 	isFlow, err := f.startsFlow(definitions[0])

@@ -78,7 +78,12 @@ func Prepare(fsys fs.FS, name string, o app.Options) (*Prepared, error) {
 	p := &Prepared{Suite: s, options: o}
 	var findings diag.List
 	add := func(definitions []*deploy.Definition, found diag.List) {
-		p.definitions, findings = append(p.definitions, definitions...), append(findings, found...)
+		for _, d := range definitions {
+			if !slices.ContainsFunc(p.definitions, func(other *deploy.Definition) bool { return other.Hash == d.Hash }) {
+				p.definitions = append(p.definitions, d)
+			}
+		}
+		findings = append(findings, found...)
 	}
 	for _, y := range s.root.Get("deploy").Items() {
 		add(o.Languages.Read(fsys, s.beside(y.Text())))
