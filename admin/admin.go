@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/console"
 	"github.com/tutti/tutti/internal/metrics"
+	"github.com/tutti/tutti/internal/ode"
 )
 
 // WithToken serves the API and the console to those who have the token, which must
@@ -47,6 +48,7 @@ func mount(_ context.Context, a *app.App) error {
 	}
 	a.Mount(api.Prefix, api.Handler(a))
 	a.Mount(console.Prefix, console.Handler(a))
+	a.Mount(ode.Prefix, ode.Handler(a))
 	a.Mount("/metrics", metrics.Handler(a.Engine()))
 	return nil
 }

@@ -84,6 +84,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
+	// No operator is there for a call that a dialect would park.
+	options.Config.Partners.OnFailure = cmp.Or(options.Config.Partners.OnFailure, "fault")
 	if f.trace {
 		defer withTrace(&options).write(cmd.ErrOrStderr())
 	}

@@ -81,7 +81,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer runtime.KeepAlive(make([]byte, heapFloor))
-	definitions, findings := read(cmd, paths)
+	definitions, findings := f.readAndFollow(cmd, paths, &options)
 	definitions, findings = withCompiledIn(cmd, definitions, findings)
 	if err := reportAtStart(cmd, findings, f.keepGoing); err != nil {
 		return err

@@ -58,12 +58,12 @@ func rank(s *service) int {
 
 func (a *App) soapHandler(services []*service, fallback http.Handler) soap.Handler {
 	return func(ctx context.Context, r soap.Request) (*value.Message, error) {
-		_, routes := routesOf(services, r.Port.PortType().Name, r.Operation.Name)
+		s, routes := routesOf(services, r.Port.PortType().Name, r.Operation.Name)
 		if routes == nil {
 			return nil, &soap.SenderError{Err: fmt.Errorf("no activity of the process receives operation %q", r.Operation.Name)}
 		}
 		divert := r.Divertible && !wasForwarded(r.Header)
-		reply, err := a.engine.Deliver(ctx, engine.Inbound{Routes: routes, Message: r.Message, ID: r.ID, Divert: divert})
+		reply, err := a.engine.Deliver(ctx, engine.Inbound{Routes: routes, Message: r.Message, ID: r.ID, Divert: divert, Wait: s.role.Wait})
 		if divert && (errors.Is(err, engine.ErrUnmatched) || errors.Is(err, engine.ErrUnroutable)) {
 			return nil, &soap.Diversion{To: fallback}
 		}

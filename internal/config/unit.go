@@ -1,5 +1,10 @@
 package config
 
+import "time"
+
+// UnitScan is how often a folder of ODE's units is looked through for changes.
+const UnitScan = time.Second
+
 // Limits of the search for a process's unit, and for files in it.
 const (
 	// UnitDepth is how many folders above a process's own may be its unit.

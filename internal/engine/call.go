@@ -70,6 +70,7 @@ func (e *Engine) dispatch(in *instance, answers []vm.Input, effects *vm.Effects)
 	for _, id := range effects.Withdrawn {
 		in.withdraw(id)
 	}
+	in.deployment = in.deployment.latest()
 	for _, line := range effects.Log {
 		e.log.Log(context.Background(), line.Level, line.Text, "process", in.deployment.Program.Name.Local, "instance", in.name)
 	}

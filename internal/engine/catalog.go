@@ -21,6 +21,16 @@ type deployment struct {
 	process store.ProcessID
 	name    string
 	queued  atomic.Int64 // calls that wait for their turn to be sent
+	// successor is the same version as it was served next, with the partners that it then had.
+	successor atomic.Pointer[deployment]
+}
+
+// latest returns the version as it is served now.
+func (d *deployment) latest() *deployment {
+	for next := d.successor.Load(); next != nil; next = d.successor.Load() {
+		d = next
+	}
+	return d
 }
 
 // Address returns where a call goes, or "" if only its binding knows.
@@ -153,6 +163,9 @@ func (c *catalog) add(d *deployment, f family) {
 }
 
 func (c *catalog) know(d *deployment) {
+	if old := c.deployments[d.ref()]; old != nil && old != d && old.Program == d.Program && d.successor.Load() == nil {
+		old.successor.Store(d)
+	}
 	c.deployments[d.ref()] = d
 	if d.backend.durable {
 		delete(c.broken, d.id)

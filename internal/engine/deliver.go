@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 	c := e.callers.add(m.Request, w.tell)
 	if err = e.admit(f, m); err == nil {
 		var r reply
-		if r, err = e.await(ctx, w); err == nil {
+		if r, err = e.await(ctx, w, cmp.Or(in.Wait, e.options.CallerTimeout)); err == nil {
 			return r.message, r.err
 		}
 	}

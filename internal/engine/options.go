@@ -143,6 +143,8 @@ type Inbound struct {
 	// Divert refuses the message with [ErrUnmatched] rather than keep it for an
 	// instance that does not exist.
 	Divert bool
+	// Wait, unless zero, stands for [Options.CallerTimeout].
+	Wait time.Duration
 
 	// unanswered has the message accepted, and its reply dropped.
 	unanswered bool

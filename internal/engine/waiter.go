@@ -26,7 +26,7 @@ func (e *Engine) newWaiter() *waiter {
 func (w *waiter) expire() { w.tell(reply{err: ErrTimeout}) }
 
 // await returns the reply, or why it has given up. It takes w over.
-func (e *Engine) await(ctx context.Context, w *waiter) (r reply, err error) {
+func (e *Engine) await(ctx context.Context, w *waiter, limit time.Duration) (r reply, err error) {
 	if s := e.options.Simulation; s != nil {
 		return s.await(ctx, w)
 	}
@@ -34,7 +34,7 @@ func (e *Engine) await(ctx context.Context, w *waiter) (r reply, err error) {
 		defer e.waiters.Put(w)
 		return <-w.replies, nil
 	}
-	w.limit.at = time.Now().Add(e.options.CallerTimeout)
+	w.limit.at = time.Now().Add(limit)
 	e.deadlines.set(&w.limit)
 	select {
 	case r = <-w.replies:
@@ -51,7 +51,7 @@ func (e *Engine) await(ctx context.Context, w *waiter) (r reply, err error) {
 	case err == nil && inTime:
 		e.waiters.Put(w)
 	case r.err == ErrTimeout: //nolint:errorlint // It is the very one from expire.
-		err = noReplyWithin(e.options.CallerTimeout)
+		err = noReplyWithin(limit)
 	}
 	return r, err
 }

@@ -76,6 +76,15 @@ func (o Operator) Failures(ctx context.Context, f Filter, p Paging) (Page[Failur
 	return page, cmp.Or(failed, err)
 }
 
+// FailuresOf returns those of one instance.
+func (o Operator) FailuresOf(ctx context.Context, id string) ([]Failure, error) {
+	in, err := o.engine.Instance(ctx, id)
+	if err != nil {
+		return nil, classify(err)
+	}
+	return o.appendFailures(ctx, nil, in, 0, -1)
+}
+
 // appendFailures adds those of an instance that come after a call, up to a length.
 // That it is stuck comes last.
 func (o Operator) appendFailures(ctx context.Context, items []Failure, in engine.Instance, after uint64, length int) ([]Failure, error) {

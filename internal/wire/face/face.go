@@ -127,6 +127,8 @@ func (s *Server) serveOperation(w http.ResponseWriter, r *http.Request, get bool
 		write(w, http.StatusOK, "text/xml; charset=utf-8", envelope)
 	case get && r.URL.Query().Has("sample"):
 		writeJSON(w, http.StatusOK, op.sample())
+	case r.Method == http.MethodPost && op.Port.IsLenient():
+		s.soap.ServeHTTP(w, r)
 	case r.Method == http.MethodPost:
 		refusal(http.StatusUnsupportedMediaType, "this path takes Content-Type: application/json; SOAP goes to "+s.path).write(w)
 	default:

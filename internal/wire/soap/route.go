@@ -60,7 +60,10 @@ func (r *router) find(e *envelope, wsaAction, httpAction string) (*operation, er
 			return ops[0], nil
 		}
 	}
-	if !slices.ContainsFunc(ops, func(op *operation) bool { return op.Operation != ops[0].Operation }) {
+	// Each process, and each version, has its own copy of a port type.
+	if !slices.ContainsFunc(ops, func(op *operation) bool {
+		return op.Name != ops[0].Name || op.port.portType.Name != ops[0].port.portType.Name
+	}) {
 		return ops[0], nil
 	}
 	return nil, e.doc.Errorf(e.body, "the body fits several operations, and no action tells them apart: %s",
