@@ -28,6 +28,7 @@ type bench struct {
 	bare      *server
 	duration  time.Duration
 	rounds    int
+	instances int
 }
 
 // A measurement gives one row of the table.
@@ -44,6 +45,7 @@ func main() {
 	flag.StringVar(&b.engine, "engine", "", "the tutti executable; by default it is built from the checkout")
 	flag.DurationVar(&b.duration, "time", 3*time.Second, "how long each round drives a server")
 	flag.IntVar(&b.rounds, "rounds", 3, "rounds of each measurement, of which the median counts")
+	flag.IntVar(&b.instances, "instances", 1_000_000, "how many instances wait in a full store; a tenth as many timers fall due at once")
 	workloads := flag.String("workloads", "workloads", "the folder of processes")
 	only := flag.String("only", "", "measure just the rows that match this regular expression")
 	flag.Parse()

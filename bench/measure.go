@@ -24,6 +24,8 @@ func measurements() []measurement {
 		{"load, 32 users flat out", "vegeta's calls a CPU second", besideVegeta(0)},
 		{"load, 5,000 arrivals a second", "vegeta's calls a CPU second", besideVegeta(5000)},
 		{"load, 50,000 thinking users", "500 MB, not growing", (*bench).thinkingUsers},
+		{"instances waiting", "a million: under 1 s, 150 MB, 0.75", (*bench).waiting},
+		{"timers due at once", "100,000 all fire, in bounded memory", (*bench).timers},
 		{"cold start to ready", "under 200 ms", (*bench).coldStart},
 	}
 }

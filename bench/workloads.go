@@ -21,6 +21,10 @@ func (b *bench) conversation(c *client, key string) error {
 	if err := c.call("Conversation", "open", b.orderFor(key), ""); err != nil {
 		return err
 	}
+	return b.closeConversation(c, key)
+}
+
+func (*bench) closeConversation(c *client, key string) error {
 	return c.call("Conversation", "close", `<ticket xmlns="urn:tutti:workloads"><id>`+key+`</id></ticket>`, ">"+key+"</")
 }
 
