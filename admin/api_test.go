@@ -124,11 +124,15 @@ func TestMetricsAndHealth(t *testing.T) {
 	r.send("go", 2)
 	equal(t, "health", r.serve(t.Context(), "GET /healthz", "").Body.String(), "ok\n")
 	testenv.Await(t, "the listener to fail", func() bool { return strings.Contains(r.want("GET /listeners", "", 200), `"error":"no room"`) })
-	metrics := r.serve(t.Context(), "GET /metrics", "").Body.String()
+	var metrics string
+	testenv.Await(t, "the last step to be counted", func() bool {
+		metrics = r.serve(t.Context(), "GET /metrics", "").Body.String()
+		return strings.Contains(metrics, `tutti_steps_total{process="{urn:job}Job"} 3`)
+	})
 	for _, line := range []string{
 		`tutti_instances{process="{urn:job}Job",status="completed"} 1`, `tutti_instances{process="chore",status="running"} 0`,
 		`tutti_calls_total{outcome="ok",partner_link="partner",process="{urn:job}Job"} 1`, `tutti_inbox_messages{process="{urn:job}Job"} 1`,
-		`tutti_steps_total{process="{urn:job}Job"} 3`, `tutti_store_up 1`, `tutti_listener_events_total{listener="failing"} 0`,
+		`tutti_store_up 1`, `tutti_listener_events_total{listener="failing"} 0`,
 	} {
 		if !strings.Contains(metrics, "\n"+line+"\n") {
 			t.Errorf("no %s in\n%s", line, metrics)

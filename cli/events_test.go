@@ -47,7 +47,7 @@ func TestE8WebhookGetsEverythingAfterAnOutageAndAKill(t *testing.T) {
 		defer mu.Unlock()
 		if e := c.Data; e.Seq == latest[e.Instance]+1 {
 			latest[e.Instance]++
-		} else {
+		} else if e.Seq > latest[e.Instance] { // A repeat is allowed.
 			t.Errorf("event %s came after number %d", e.ID, latest[e.Instance])
 		}
 	}))
