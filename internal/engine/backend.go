@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tutti/tutti/internal/config"
@@ -21,7 +22,8 @@ type backend struct {
 	node *node
 	log  *slog.Logger
 
-	meter Meter // nil for none
+	// meter is set while commits may be under way, as deploying makes some.
+	meter atomic.Pointer[Meter]
 
 	timers, inbox alarm
 	events        bell
@@ -89,8 +91,9 @@ func (b *backend) commitGroups() {
 		}
 		began := time.Now()
 		b.commitGroup(group)
-		if took = time.Since(began); b.meter != nil {
-			b.meter.Committed(took)
+		took = time.Since(began)
+		if m := b.meter.Load(); m != nil {
+			(*m).Committed(took)
 		}
 		crowd = min(max(crowd, len(group)+len(b.writes)), config.CommitGroup)
 		clear(group)

@@ -35,7 +35,7 @@ const (
 func (e *Engine) Measure(m Meter) {
 	e.meter = m
 	for _, b := range e.backends {
-		b.meter = m
+		b.meter.Store(&m)
 	}
 }
 
