@@ -4,8 +4,8 @@ package config
 // the sake of peers that were written against another engine. A dialect sets
 // them; the zero value has none.
 type Manners struct {
-	// Lenient ignores elements that follow the parts in a body, and takes a request
-	// that has no envelope, whose answer then has none.
+	// Lenient ignores elements that follow the parts in a body, keeps those in a part
+	// of a simple type, and takes a request that has no envelope, whose answer then has none.
 	Lenient bool
 	// BindingStyle has the style of a binding win over that of its operations.
 	BindingStyle bool
@@ -13,7 +13,8 @@ type Manners struct {
 	// answer always has a Header, and a fault a detail.
 	NamedFaults bool
 	// PassHeaders sends the headers of a message for which no part stands, but for
-	// those of WS-Addressing and of the Withheld namespaces.
+	// those of WS-Addressing and of the Withheld namespaces. A ReplyTo is sent
+	// if the engine writes none.
 	PassHeaders bool
 	Withheld    []string
 	// FullAddressing adds wsa:To and wsa:ReplyTo to a request. NoAddressing leaves

@@ -75,7 +75,7 @@ func (c *compiler) declareCatch(h *syntax.Catch) {
 func (c *compiler) declareVariable(layout *vm.Layout, decl *syntax.Variable) *data.Variable {
 	v := &data.Variable{Slot: layout.Add(vm.VariableSlot, decl.Name), Message: decl.Message.Decl}
 	if v.Message != nil {
-		v.Slot.Type = event.Message
+		v.Slot.Type, v.Loose = event.Message, c.process.Options.LooseParts
 		if c.process.Options.BlankParts {
 			v.Blank = data.BlankMessage(v.Message)
 		}

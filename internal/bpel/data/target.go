@@ -42,6 +42,9 @@ func (p *Place) Write(x *vm.Execution, v value.Value) error {
 	if p.Simple() && v.Kind() != value.ElementKind {
 		return p.stage(x, v)
 	}
+	if p.Simple() && p.part >= 0 && p.Variable.Loose && hasElements(v.Element()) {
+		return p.stage(x, v)
+	}
 	v, err := p.Fit(*p.peek(x), v)
 	if err != nil {
 		return err

@@ -19,6 +19,8 @@ type Variable struct {
 	Document int
 	// Blank, if it is not nil, is the message that the first write of a part changes.
 	Blank *value.Message
+	// Loose lets a part of a simple type keep the elements that are copied to it.
+	Loose bool
 }
 
 // BlankMessage returns a message whose parts are all empty.

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/wsdl"
 	"github.com/tutti/tutti/internal/xml/xpath"
 )
 
@@ -103,10 +104,7 @@ func (r *reading) variableData(e *syntax.Expr, call *xpath.Call) xpath.Expr {
 	}
 	// The spaces keep the offsets in the path those of the whole expression.
 	x, err := e.Process.Options.ParseXPath(e.Language, strings.Repeat(" ", min(written.Offset()+1, maxPadding))+written.Value)
-	if v2, ok := x.(*xpath.Version2); ok {
-		x = v2.Body
-	}
-	path, ok := x.(*xpath.Path)
+	path, ok := body(x).(*xpath.Path)
 	if err != nil || !ok || path.Start != nil {
 		r.Report(diag.Error, e.PositionAt(written.Offset()), "xpath-syntax", "this must be a location path")
 		return v
@@ -151,14 +149,41 @@ func (p rootedPath) anchor() {
 
 // anchorQuery makes an absolute query relative to the value that it selects in.
 func anchorQuery(s *syntax.Spec) {
-	x := s.Query.Tree
-	if v2, ok := x.(*xpath.Version2); ok {
-		x = v2.Body
-	}
-	if path, ok := x.(*xpath.Path); ok && path.Absolute && len(path.Steps) > 0 {
+	if path, ok := body(s.Query.Tree).(*xpath.Path); ok && path.Absolute && len(path.Steps) > 0 {
 		path.Absolute = false
 		anchor(path, shapeOf(syntax.VariableUse{Variable: s.Variable.Decl, Part: s.Part.Decl}), s.Query.Namespaces)
 	}
+}
+
+// anchorAlias is anchorQuery for an alias, which has only its text. A path that
+// begins with the name of the element is left as it is.
+func (r *reading) anchorAlias(a *wsdl.Alias) {
+	x, _ := r.process.Options.ParseXPath(a.Query.Language, a.Query.Text) // The checker reports an error.
+	path, ok := body(x).(*xpath.Path)
+	if !ok || !path.Absolute || len(path.Steps) == 0 || path.Steps[0].Axis != xpath.ChildAxis {
+		return
+	}
+	shape := data.NewShape("", a.Element, a.Type)
+	if a.Part != nil {
+		shape = data.PartShape(a.Part)
+	}
+	first, text := path.Steps[0].Test.Name, tree.TrimSpace(a.Query.Text)
+	anchor(path, shape, a.Query.Namespaces)
+	rest, plain := strings.CutPrefix(text, "/"+first.String())
+	switch namesValue := path.Steps[0].Axis == xpath.SelfAxis; {
+	case !namesValue:
+		a.Query.Text = "." + text
+	case shape.Element == nil && a.Header == "" && plain && (rest == "" || rest[0] == '/'):
+		a.Query.Text = "." + rest
+	}
+}
+
+// body returns an expression without the mark of its version.
+func body(x xpath.Expr) xpath.Expr {
+	if v2, ok := x.(*xpath.Version2); ok {
+		return v2.Body
+	}
+	return x
 }
 
 func shapeOf(use syntax.VariableUse) data.Shape {

@@ -43,6 +43,9 @@ func (r *reading) aliases() {
 				a.Header = headerName(defs, a.Message, header).Local
 			}
 		}
+		if a.Query != nil {
+			r.anchorAlias(a)
+		}
 	}
 }
 

@@ -13,7 +13,7 @@ func (r *reading) beforeResolve() {
 	p := r.process
 	p.Options.PartnerFailure = partnerFailure(r.dialect, p)
 	if r.dialect == ODE {
-		p.Options.Callbacks, p.Options.LaxCorrelations = sessionHeaders{}, true
+		p.Options.Callbacks, p.Options.LaxCorrelations, p.Options.LooseParts = sessionHeaders{}, true, true
 	}
 	for _, e := range p.Exprs {
 		r.expression(e)
@@ -72,10 +72,23 @@ func (r *reading) afterResolve() {
 	for c := range copies(r.process) {
 		r.spec(c.From)
 		r.spec(c.To)
+		if c.To.Kind == syntax.PartnerLinkSpec && c.From.Kind == syntax.ExpressionSpec {
+			wholeReference(c.From.Expr)
+		}
 	}
 	for v := range allVariables(r.process) {
 		if v.Init != nil {
 			r.spec(v.Init)
+		}
+	}
+}
+
+// wholeReference drops the text() that ends the path to an address: an endpoint
+// reference that was text elsewhere may be an element here, and both will do.
+func wholeReference(e *syntax.Expr) {
+	if path, ok := body(e.Tree).(*xpath.Path); ok && len(path.Steps) > 0 {
+		if last := &path.Steps[len(path.Steps)-1]; last.Axis == xpath.ChildAxis && last.Test.Kind == xpath.TextTest && last.Predicates == nil {
+			last.Axis, last.Test = xpath.SelfAxis, xpath.NodeTest{Kind: xpath.AnyNodeTest}
 		}
 	}
 }

@@ -19,6 +19,8 @@ type Options struct {
 	SkipStrangers bool
 	// BlankParts gives every part of a message an empty value when the first is written.
 	BlankParts bool
+	// LooseParts lets a part of a simple type keep the elements that are copied to it.
+	LooseParts bool
 	// PartnerFailure returns the fault that an invoke raises in place of
 	// tt:partnerFailure. It may be nil.
 	PartnerFailure func(*value.Fault) *value.Fault

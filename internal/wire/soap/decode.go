@@ -49,7 +49,7 @@ func (l *layout) decodeHeaders(e *envelope, m *value.Message) error {
 			m.Headers = append(m.Headers, block)
 			continue
 		}
-		if err := s.decode(e, withoutEnvelopeAttrs(block, e.version), m); err != nil {
+		if err := s.decode(e, withoutEnvelopeAttrs(block, e.version), m, l.lenient); err != nil {
 			return err
 		}
 	}
@@ -75,7 +75,7 @@ func (l *layout) decodeDocument(e *envelope, m *value.Message) error {
 		if !l.accepts(s, n.Name()) {
 			return e.doc.Errorf(n, "expected element %s, for part %q, found %s", s.name, s.Name, n.Name())
 		}
-		if err := s.decode(e, n, m); err != nil {
+		if err := s.decode(e, n, m, l.lenient); err != nil {
 			return err
 		}
 	}
@@ -128,10 +128,10 @@ func (l *layout) decodeAccessor(e *envelope, n *tree.Node, m *value.Message) err
 		switch {
 		case name.Local != s.Name:
 		case !s.IsElement():
-			return s.decode(e, n, m)
+			return s.decode(e, n, m, l.lenient)
 		default:
 			if inner, _ := e.elements(nil, n); len(inner) == 1 && l.accepts(s, inner[0].Name()) {
-				return s.decode(e, inner[0], m)
+				return s.decode(e, inner[0], m, l.lenient)
 			}
 			if !l.accepts(s, name) {
 				return e.doc.Errorf(n, "part %q must hold one element %s", s.Name, s.name)
@@ -140,7 +140,7 @@ func (l *layout) decodeAccessor(e *envelope, n *tree.Node, m *value.Message) err
 	}
 	for _, s := range l.body {
 		if !m.Parts[s.Index].IsSet() && l.accepts(s, name) {
-			return s.decode(e, n, m)
+			return s.decode(e, n, m, l.lenient)
 		}
 	}
 	if l.lenient || name == (tree.Name{Space: "http://www.w3.org/2003/05/soap-rpc", Local: "result"}) {
@@ -154,7 +154,7 @@ func (l *layout) decodeAccessor(e *envelope, n *tree.Node, m *value.Message) err
 }
 
 // decode sets the slot's part from the element that carries it.
-func (s slot) decode(e *envelope, n *tree.Node, m *value.Message) error {
+func (s slot) decode(e *envelope, n *tree.Node, m *value.Message, lenient bool) error {
 	if m.Parts[s.Index].IsSet() {
 		return e.doc.Errorf(n, "part %q is given twice", s.Name)
 	}
@@ -163,6 +163,10 @@ func (s slot) decode(e *envelope, n *tree.Node, m *value.Message) error {
 		return nil
 	}
 	for child := range n.Elements() {
+		if lenient {
+			m.Parts[s.Index] = value.Element(n)
+			return nil
+		}
 		return e.doc.Errorf(n, "part %q has a simple type, but holds element %s", s.Name, child.Name())
 	}
 	if s.Type.DerivesFrom("QName") {

@@ -29,7 +29,7 @@ func (p *Port) appendEnvelope(dst []byte, v version, l *layout, m *value.Message
 				dst = s.appendTo(dst, part, scope)
 			}
 		}
-		dst = append(p.appendPassed(dst, v, l, m), headerEnd...)
+		dst = append(p.appendPassed(dst, v, l, m, a), headerEnd...)
 	}
 	dst, err := l.appendBody(append(dst, bodyStart...), m, scope)
 	return append(dst, envelopeEnd...), err

@@ -37,13 +37,14 @@ func hasTypedPart(o *wsdl.Operation) bool {
 }
 
 // appendPassed writes the headers of m for which no part stands, if the port passes those on.
-func (p *Port) appendPassed(dst []byte, v version, l *layout, m *value.Message) []byte {
+func (p *Port) appendPassed(dst []byte, v version, l *layout, m *value.Message, a addressing) []byte {
 	if !p.manners.PassHeaders || m == nil {
 		return dst
 	}
 	for _, n := range m.Headers {
 		name := n.Name()
-		if s := l.headerSlot(name); s != nil && s.of(m).IsSet() || isAddressing(name) || slices.Contains(p.manners.Withheld, name.Space) {
+		ours := isAddressing(name) && (name.Local != "ReplyTo" || a.to != "")
+		if s := l.headerSlot(name); s != nil && s.of(m).IsSet() || ours || slices.Contains(p.manners.Withheld, name.Space) {
 			continue
 		}
 		dst = tree.Append(dst, n, p.scope[v])
