@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"encoding/json"
+	"errors"
+	"os"
 	"path/filepath"
 	"regexp"
 	"sync"
@@ -31,6 +33,14 @@ func TestReportedCases(t *testing.T) {
 		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
 			t.Parallel()
 			playReport(t, file, filepath.Dir(file))
+		})
+		t.Run(filepath.Base(filepath.Dir(file))+" without deploy.xml", func(t *testing.T) {
+			t.Parallel()
+			folder := t.TempDir()
+			if err := errors.Join(os.CopyFS(folder, os.DirFS(filepath.Dir(file))), os.Remove(filepath.Join(folder, "deploy.xml"))); err != nil {
+				t.Fatal(err)
+			}
+			playReport(t, file, folder)
 		})
 	}
 }
