@@ -45,7 +45,9 @@ type setup struct {
 	// store is nil for processes in memory.
 	store    store.Store
 	stateful bool
-	config   config.Config
+	// unbound leaves the workers without the partner.
+	unbound bool
+	config  config.Config
 }
 
 type call struct{ host, text, id string }
@@ -72,6 +74,9 @@ func (r *rig) options(host string) app.Options {
 			r.count(host, 1)
 			return r.partner(host), func() { r.count(host, -1) }, nil
 		}}
+	}
+	if r.unbound && host != "" {
+		b.Link = "another"
 	}
 	return app.Options{Logger: slog.New(slog.DiscardHandler), Embedding: app.Embedding{Bindings: []binding.Binding{b}}}
 }

@@ -238,6 +238,14 @@ func TestAShippedBranchCallsItsOwnEngineOnce(t *testing.T) {
 	})
 }
 
+func TestACallThatAHostWouldSendElsewhereIsMadeAtHome(t *testing.T) {
+	testenv.Bubble(t, func(t *testing.T) {
+		r := newRig(t, setup{process: twoSteps, hosts: two, unbound: true})
+		want(t, r.ask(), "x on h1, y on h2")
+		r.wantCalls(":1m x2", ":1m y2", ":x on h1", ":x1", ":y on h2", ":y1")
+	})
+}
+
 func init() {
 	spread.Register("greet", func(ctx context.Context, t *spread.Task) error {
 		t.Send([]byte(string(t.Request) + " " + t.Definitions[0].Program.Name.Local + " on " + t.Host))

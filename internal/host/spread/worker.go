@@ -170,9 +170,13 @@ func (at *site) install(h handle) (*engine.Process, error) {
 		served[address] = true
 	}
 	for i := range p.Program.Ports {
-		p.Addresses[i] = r.String()
-		if atHome := r.Bool(); p.Bindings[i] != nil {
-			p.Bindings[i] = route{at, h, p.Addresses[i], served, atHome, p.Bindings[i]}
+		to := route{site: at, handle: h, address: r.String(), atHome: r.Bool(), here: p.Bindings[i]}
+		to.foreign, p.Addresses[i] = to.address != p.Addresses[i], to.address
+		if i >= len(p.Remote) || !p.Remote[i] {
+			to.served = served
+		}
+		if to.here != nil {
+			p.Bindings[i] = to
 		}
 	}
 	return p, r.Err()
@@ -197,12 +201,15 @@ type route struct {
 	address string
 	served  map[string]bool
 	atHome  bool
+	// foreign says that the address is not the one that the binding has, as when a
+	// newer version's descriptor gave it.
+	foreign bool
 	here    engine.Binding
 }
 
 func (r route) Call(ctx context.Context, call vm.Call, id string) (*value.Message, error) {
-	switch {
-	case r.atHome || r.served[cmp.Or(call.Address, r.address)]:
+	switch address := cmp.Or(call.Address, r.address); {
+	case r.atHome, r.served[address], r.foreign && address == r.address:
 		return relay(ctx, r.home.Open(callJob), r.handle, call, id)
 	case call.Session != nil && call.Session.Host != r.options.Host:
 		return nil, engine.SessionOnLostHost(call) // Its branch has moved.
