@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -16,6 +17,7 @@ import (
 
 	b "github.com/tutti/tutti/internal/bpel/bpeltest"
 	"github.com/tutti/tutti/internal/testenv"
+	"github.com/tutti/tutti/internal/testenv/pgtest"
 )
 
 const loopback = "127.0.0.1:0"
@@ -160,6 +162,27 @@ func TestT10AHostIsKilledMidBranch(t *testing.T) {
 	h2.signal(os.Kill) // It returns only when the worker has gone too.
 	want(t, <-reply, ">x on h1, y on h1<")
 	p.wantCalls(t, "h1:x1", "h1:x2", "h1:x3", "h2:y1", "h2:y2", "h1:y2", "h1:y3")
+}
+
+func TestAnotherNodeTakesOverShippedBranches(t *testing.T) {
+	t.Parallel()
+	url, database := startNATS(t, token, true), pgtest.URL(t)
+	startDaemon(t, "h1", url)
+	var held atomic.Bool
+	p := newPartner(t, loopback, func(ctx context.Context, call string) {
+		if call == "h1:y2" && !held.Swap(true) {
+			<-ctx.Done()
+		}
+	})
+	process := b.Script(nil, b.In("flow", b.In("sequence", b.Ask("'y1'", ""), b.Ask("'y2'", ""), b.Ask("'y3'", ""))))
+	args := append(p.deployment(t, process, ""), "--hosts", "h1", "--hosts-listen=", "--nats", url, "--store", database)
+	first := serve(t, args)
+	first.ask()
+	p.awaitCall(t, "h1:y2")
+	serve(t, args).await("msg=ready", 1)
+	first.signal(os.Kill)
+	p.awaitCall(t, "h1:y3")
+	p.wantCalls(t, "h1:y1", "h1:y2", "h1:y2", "h1:y3")
 }
 
 func TestInMemoryALostHostFailsTheRun(t *testing.T) {

@@ -116,5 +116,6 @@ func TestT7ADaemonOfAnotherBuild(t *testing.T) {
 	if _, err := objectStore(t, url).PutString(t.Context(), digest.String(), "not the engine"); err != nil {
 		t.Fatal(err)
 	}
-	want(t, ask(signed(trusted)), fmt.Sprintf(">pid %d<", h1.worker(3)))
+	want(t, ask(signed(trusted)), ">pid ")
+	h1.await("took an executable", 2)
 }
