@@ -15,8 +15,8 @@ import (
 	"github.com/tutti/tutti/internal/host/artifact"
 )
 
-// Bucket is the object store of artifacts, each named by its SHA-256 in hex.
-const Bucket = "tutti-artifacts"
+// bucket is the object store of artifacts, each named by its SHA-256 in hex.
+const bucket = "tutti-artifacts"
 
 // transferLimit is how long one artifact may take, which for an executable on a slow link is long.
 const transferLimit = 10 * time.Minute
@@ -26,9 +26,9 @@ func (b *Bus) objects(ctx context.Context) (jetstream.ObjectStore, error) {
 	if err != nil {
 		return nil, err
 	}
-	store, err := js.ObjectStore(ctx, Bucket)
+	store, err := js.ObjectStore(ctx, bucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		c := jetstream.ObjectStoreConfig{Bucket: Bucket, TTL: config.ArtifactTTL}
+		c := jetstream.ObjectStoreConfig{Bucket: bucket, TTL: config.ArtifactTTL}
 		if b.stop != nil {
 			c.Storage = jetstream.MemoryStorage
 		}
