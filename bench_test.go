@@ -49,12 +49,12 @@ func BenchmarkConversions(b *testing.B) {
 
 func orderName() value.Name { return value.Name{Space: "urn:tutti:workloads", Local: "order"} }
 
-// BenchmarkOrchestrateOnValues is [BenchmarkOrchestrate] with no conversions: its client
-// and partner have their messages at hand.
+// BenchmarkOrchestrateOnValues is [BenchmarkOrchestrate] with no events and no conversions:
+// its client and partner have their messages at hand.
 func BenchmarkOrchestrateOnValues(b *testing.B) {
 	request := value.NewMessage(value.Build(orderName(), sixItems().Encode))
 	reply := value.NewMessage(value.Build(value.Name{Space: orderName().Space, Local: "result"}, (&shop.Result{Total: "21.5"}).Encode))
-	e := open(b, tutti.WithProcesses(shop.Program()), tutti.WithBinding(binding.Binding{
+	e := open(b, tutti.WithProcesses(shop.Program()), tutti.WithEvents(event.LevelOff), tutti.WithBinding(binding.Binding{
 		Link: "stock", Handler: binding.HandlerFunc(func(context.Context, binding.Call) (value.Message, error) { return reply, nil }),
 	}))
 	place := func(b *testing.B) {
@@ -79,7 +79,7 @@ func BenchmarkOrchestrateOnValues(b *testing.B) {
 // BenchmarkOrchestrate times a whole instance in memory: a typed request, two calls
 // to Go, an assign and a typed reply, with every conversion.
 func BenchmarkOrchestrate(b *testing.B) {
-	for _, level := range []event.Level{event.LevelOff, event.LevelVariables} {
+	for _, level := range []event.Level{event.LevelOff, event.LevelActivity, event.LevelVariables} {
 		client := func(b *testing.B) *shop.OrchestrateClient {
 			b.ReportAllocs()
 			return shop.NewOrchestrateClient(open(b,
