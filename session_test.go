@@ -91,7 +91,8 @@ func soapSite(t *testing.T, see func(w http.ResponseWriter, r *http.Request, tex
 
 // Fifty users of one link each correlate on an id of their own, and make three calls.
 func TestEachCorrelationValueHasASession(t *testing.T) {
-	process := tutti.WithProcesses(lab(users("", strings.Repeat(correlatedVisit, 3)), ""))
+	process := tutti.WithProcesses(lab(users("", strings.Repeat(correlatedVisit, 3))+
+		`<reply partnerLink="client" operation="run" variable="in"/><wait><for>'P1D'</for></wait>`, ""))
 	t.Run("in Go", func(t *testing.T) {
 		var l ledger
 		var ended atomic.Int32
@@ -99,7 +100,7 @@ func TestEachCorrelationValueHasASession(t *testing.T) {
 			t.Fatal(got)
 		}
 		l.expect(t, 50, 3)
-		testenv.Await(t, "the sessions to close with their scopes", func() bool { return ended.Load() == 50 })
+		testenv.Await(t, "the sessions to close with their scopes, while the instance lives on", func() bool { return ended.Load() == 50 })
 	})
 	t.Run("over SOAP", func(t *testing.T) {
 		var byCookie, byConnection ledger
