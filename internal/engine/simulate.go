@@ -263,8 +263,7 @@ func (s *Simulation) resume(last bool) bool {
 }
 
 // await is [Engine.await] on the virtual clock.
-func (s *Simulation) await(ctx context.Context, w *waiter) (reply, error) {
-	limit := s.engine.options.CallerTimeout
+func (s *Simulation) await(ctx context.Context, w *waiter, limit time.Duration) (reply, error) {
 	err := s.pause(pausedMember{until: s.Now().Add(limit), ready: func() bool { return len(w.replies) > 0 || ctx.Err() != nil }})
 	if err == nil && len(w.replies) > 0 {
 		return <-w.replies, nil

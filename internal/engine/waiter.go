@@ -28,7 +28,7 @@ func (w *waiter) expire() { w.tell(reply{err: ErrTimeout}) }
 // await returns the reply, or why it has given up. It takes w over.
 func (e *Engine) await(ctx context.Context, w *waiter, limit time.Duration) (r reply, err error) {
 	if s := e.options.Simulation; s != nil {
-		return s.await(ctx, w)
+		return s.await(ctx, w, limit)
 	}
 	if len(w.replies) > 0 {
 		defer e.waiters.Put(w)
