@@ -151,7 +151,7 @@ func (p *instancePage) mark(events []event.Event) {
 	for _, x := range p.Executions {
 		o.Live(d.Activity(x.ID), diagram.Running, "")
 		for _, w := range x.Waiting {
-			if x.ID != 0 || w.Kind == "operator" {
+			if w.Kind != "turn" && (x.ID != 0 || w.Kind == "operator") {
 				o.Live(d.Activity(x.ID), stateOf(w), "it waits for "+w.For)
 			}
 		}

@@ -50,6 +50,7 @@ func repairStuckInstance(r *rig, b *browser) {
 	b.sees("#canvas a.failed", "reserve")
 	b.sees("#canvas a.done", "place")
 	b.sees("#selected [aria-current]", `<invoke name="reserve"`)
+	b.sees("#selected [aria-current] span", "77")
 	b.sees("#variables", "byOrder orderId = A-1001")
 	b.look("stuck")
 
@@ -149,6 +150,7 @@ func answerForPartner(_ *rig, b *browser) {
 	b.keys(kb.F8)
 	b.sees("#why .waiting", "pick awaitPayment waits for a message for operation pay")
 	b.sees("#variables summary", "placed; by hand; done")
+	b.await("the pick to be scrolled into view", `document.querySelector("#canvas .selected").getBoundingClientRect().top < innerHeight`)
 	b.look("waiting")
 
 	b.await("questions to be answered with yes", "window.confirm = () => true")

@@ -46,7 +46,7 @@ func Icon(name string) string {
 		return ring + "M6.5 5.5v5l4-2.5z"
 	case "final":
 		return ring + "M5.5 8a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0"
-	case "link":
+	case "link", string(unset):
 		return "M8 3v9M5 9l3 3 3-3"
 	case string(Done), string(True):
 		return tick

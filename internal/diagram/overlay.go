@@ -33,6 +33,7 @@ const (
 	Pending State = "pending"
 	True    State = "true"
 	False   State = "false"
+	unset   State = "unset" // its flow is not running, and did not set it
 )
 
 // Mark is what is known of the latest run of an activity.
@@ -69,7 +70,7 @@ func (d *Diagram) Replay(events []event.Event) *Overlay {
 	current := map[*Activity]*Activity{} // the state of each processor
 	for i := range events {
 		e := &events[i]
-		if i > 0 && e.Seq != events[i-1].Seq+1 {
+		if i == 0 && e.Seq != 1 || i > 0 && e.Seq != events[i-1].Seq+1 {
 			o.Partial = true
 			clear(current)
 		}

@@ -2,6 +2,7 @@ package diagram
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // for the style sheet
 	"fmt"
 	"html"
@@ -62,8 +63,8 @@ func (s *shape) encloses() bool {
 }
 
 func (p *painter) state(a *Activity, l *Link) State {
-	if l != nil {
-		return p.Links[l]
+	if l != nil && p.Links != nil {
+		return cmp.Or(p.Links[l], unset)
 	}
 	if a != nil {
 		return p.Marks[a].State

@@ -48,6 +48,9 @@ func (l *language) Evaluate(x *vm.Execution, text string) (xpath.Value, error) {
 		return xpath.Value{}, err
 	}
 	namespaces := x.Site().Source.(source).Node.Scope()
+	if _, bound := namespaces.Lookup("bpel"); !bound {
+		namespaces = namespaces.Bind("bpel", fault.Namespace)
+	}
 	code, err := xpath.Compile(e, xpath.Static{
 		Namespaces: namespaces,
 		Variable:   func(name tree.Name) (xpath.Code, error) { return l.bind(x, name.String()) },

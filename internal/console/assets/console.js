@@ -43,7 +43,9 @@ function replace(region, fresh) {
   const focusable = "a, button, input, select, textarea, summary, [tabindex]";
   const focused = document.activeElement;
   const place = focused ? [...region.querySelectorAll(focusable)].indexOf(focused) : -1;
+  const { scrollLeft, scrollTop } = region;
   region.replaceChildren(...fresh.childNodes);
+  region.scrollTo(scrollLeft, scrollTop);
   if (!focused || place < 0) return;
   // A button that has gone leaves the focus to no other, which a second press would set off.
   const heir = focused.id || focused.matches("button") ? document.getElementById(focused.id) : region.querySelectorAll(focusable)[place];
