@@ -145,6 +145,21 @@ func BenchmarkMillionInstances(b *testing.B) {
 					}
 				})
 			}
+			b.Run("console", func(b *testing.B) { consolePages(b, r) })
+		})
+	}
+}
+
+// consolePages times the pages of the console that depend on the number of instances.
+func consolePages(b *testing.B, r *rig) {
+	cookie, _, _ := strings.Cut(r.serve(b.Context(), "GET /console/?token="+token, "").Header().Get("Set-Cookie"), ";")
+	for _, page := range [][2]string{
+		{"overview", ""}, {"processes", "processes"}, {"instances", "instances"}, {"search", "instances?q=500001"}, {"failures", "failures"},
+	} {
+		b.Run(page[0], func(b *testing.B) {
+			for b.Loop() {
+				equal(b, page[1], r.serve(b.Context(), "GET /console/"+page[1], "", "Cookie", cookie).Code, http.StatusOK)
+			}
 		})
 	}
 }
