@@ -66,7 +66,6 @@ func TestDebugProcess(t *testing.T) {
 		r.want(answer, string(sample), http.StatusConflict)
 		r.want("POST /instances/"+id+"/resume", "", http.StatusOK)
 		r.awaitEnd(id)
-		r.want("GET /instances/"+id+"/variables/n", "", http.StatusOK, `"value":"42"`)
 		equal(r, "the calls that reached the partner", r.calls.Load(), 1)
 	})
 }

@@ -86,7 +86,7 @@ func (o Offer) Sample() ([]byte, error) {
 // Receipt is what came of an operator's request.
 type Receipt struct {
 	Instance string `json:"instance,omitempty" doc:"The instance that it started, if it started one."`
-	Reply    string `json:"reply,omitempty" doc:"The body of the reply or fault or, for a flow, JSON."`
+	Reply    string `json:"reply,omitempty" doc:"The body of the reply or fault or, for a flow, JSON. It is masked if the process masks any variable."`
 	Fault    string `json:"fault,omitempty" doc:"As {namespace}name."`
 	Pending  bool   `json:"pending,omitempty" doc:"It was accepted, and its reply was not waited for."`
 }
@@ -107,7 +107,10 @@ func (o Offer) Submit(text []byte, debug *vm.Debug) (r Receipt, err error) {
 		send = o.startFlow
 	}
 	reply, err := send(ctx, text)
-	r.Reply = string(bytes.TrimSpace(reply))
+	masks := func(p *engine.Process) bool { return p.Program == o.Program && p.Program.Declares(p.Masked) }
+	if r.Reply = string(bytes.TrimSpace(reply)); r.Reply != "" && slices.ContainsFunc(o.app.engine.Processes(), masks) {
+		r.Reply = vm.Mask
+	}
 	if f, ok := errors.AsType[*value.Fault](err); ok {
 		r.Fault, err = f.Name.String(), nil
 	} else if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, engine.ErrTimeout) {
