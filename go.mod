@@ -75,3 +75,6 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 )
+
+// npm packages that check the console may hold Go files.
+ignore node_modules

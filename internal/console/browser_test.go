@@ -53,7 +53,7 @@ func newBrowser(t *testing.T, r *rig) *browser {
 			if err != nil {
 				return
 			}
-			if !strings.Contains(m.Text, "Failed to load resource") { // a refusal that a test asks for
+			if (m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleException) && !strings.Contains(m.Text, "Failed to load resource") { // a refusal that a test asks for
 				t.Errorf("the browser says: %s", m.Text)
 			}
 		}

@@ -15,7 +15,7 @@ import (
 // signIn returns the cookie, as a header, that a token is exchanged for.
 func (r *rig) signIn(token string) string {
 	r.Helper()
-	cookies := r.serve(r.Context(), "GET /console/?token="+token, "").Result().Cookies() //nolint:bodyclose // a recorder's holds nothing
+	cookies := r.serve(r.Context(), "GET /console/?token="+token, "").Result().Cookies()
 	if len(cookies) != 1 || !cookies[0].HttpOnly || cookies[0].SameSite != http.SameSiteLaxMode || strings.Contains(cookies[0].Value, token) {
 		r.Fatalf("the token was exchanged for %v", cookies)
 	}
