@@ -22,7 +22,7 @@ var alarmProcess []byte
 
 // fillers is the number of connections that fill a store. The more there are, the
 // more starts share a commit.
-const fillers = 256
+const fillers = 128
 
 // scattered returns a key that lies anywhere in the store's index. Keys that count
 // up would all fall on a few pages, which flatters a large store.

@@ -68,8 +68,9 @@ const (
 	// it lets others go first.
 	StepBudget = 50_000
 	// CacheInstances and CacheBytes limit the waiting instances that are kept
-	// decoded. The bytes are those of their stored form.
-	CacheInstances = 10_000
+	// decoded. The bytes are those of their stored form; decoded, even a small one
+	// takes some 10 KB.
+	CacheInstances = 1_000
 	CacheBytes     = 32 << 20
 	// CommitGroup limits the steps that share a transaction.
 	CommitGroup = 512
