@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -77,6 +78,9 @@ func isFlowNamed(id string) func(*deploy.Definition) bool {
 	return func(d *deploy.Definition) bool { return flow.Of(d.Program).ID == id }
 }
 
+// flowSettling is how long what a flow has set going may take. One that cycles never settles.
+const flowSettling = 5 * time.Second
+
 // runFlow starts a flow, sends it the events, and prints where it stands then.
 func (f *runFlags) runFlow(cmd *cobra.Command, a *app.App, definitions []*deploy.Definition) error {
 	id, err := f.chooseFlow(definitions)
@@ -96,7 +100,9 @@ func (f *runFlags) runFlow(cmd *cobra.Command, a *app.App, definitions []*deploy
 	for i := 0; i < len(events) && refusal == nil; i++ {
 		_, _, refusal = a.SendEvent(ctx, id, v.ID, events[i], "")
 	}
-	if err := a.Settle(ctx, false); err != nil {
+	settling, cancel := context.WithTimeout(ctx, flowSettling)
+	defer cancel()
+	if err := a.Settle(settling, false); err != nil && settling.Err() == nil {
 		return err
 	}
 	if i := slices.IndexFunc(definitions, isFlowNamed(id)); refusal == nil {

@@ -1,12 +1,15 @@
 package flow
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 // machine is the node of a processor. Its execution is the frame of the data and
@@ -121,6 +124,9 @@ func (m *machine) advance(x *vm.Execution) vm.Next {
 				x.Phase, actions = leaving, st.exit
 			}
 		default:
+			if err := m.lostFailure(x); err != nil {
+				return m.abort(x, err.Error())
+			}
 			m.leave(x, st)
 		}
 		if actions != nil {
@@ -178,6 +184,22 @@ func (m *machine) take(x *vm.Execution, t *transition) *sequence {
 	}
 	return t.actions
 }
+
+// lostFailure reports an action's error that leaving the state would drop, so that
+// no transition could take it. The flow may leave for one error, and drop the others.
+func (m *machine) lostFailure(x *vm.Execution) error {
+	if m.keepQueue || !x.Get(m.head).IsSet() || isFailure(x.Get(m.handled).Element()) {
+		return nil
+	}
+	for e := m.pop(x); e.IsSet(); e = m.pop(x) {
+		if n := e.Element(); isFailure(n) {
+			return fmt.Errorf("state %s was left before a transition took %s: %s", m.current(x).id, eventName(e), cmp.Or(n.Get("reason"), n.Get("fault")))
+		}
+	}
+	return nil
+}
+
+func isFailure(event *tree.Node) bool { return event != nil && event.Get("fault") != "" }
 
 func (m *machine) leave(x *vm.Execution, st *state) {
 	x.Phase = entering

@@ -56,6 +56,21 @@ func TestB2LeavingAStateEmptiesTheQueue(t *testing.T) {
 	start(t, strings.Replace(source, `id="p"`, `id="p" cleanEventsQueueOnSwitch="false"`, 1)).wantAt("S3", flow.Completed)
 }
 
+func TestAnErrorThatLeavesWithTheQueueAborts(t *testing.T) {
+	source := func(first string) string {
+		return file("", `
+		<state id="S" type="initial">
+			<entryActions>`+first+`<set id="op" field="n" value="count(1)"/></entryActions>
+			<transitions>
+				<transition id="a.ok" targetState="F"/><transition id="a.error" targetState="G"/><transition id="op.error" targetState="G"/>
+			</transitions>
+		</state>
+		<state id="F" type="final"/><state id="G" type="final"/>`)
+	}
+	start(t, source(`<check id="a"/>`)).wantAborted("state S was left before a transition took op.error")
+	start(t, source(`<set id="a" field="n" value="count(1)"/>`)).wantAt("G", flow.Completed)
+}
+
 func TestB3FlowModifiers(t *testing.T) {
 	for _, c := range []struct{ modifier, actions, skipped, state string }{
 		{"continue", "p q r x", "", "T"},
