@@ -52,11 +52,17 @@ func needsVersion2(e *syntax.Expr) (needs bool) {
 func (r *reading) translate(e *syntax.Expr, x xpath.Expr) xpath.Expr {
 	return xpath.Rewrite(x, func(x xpath.Expr) xpath.Expr {
 		call, ok := x.(*xpath.Call)
-		if !ok || len(call.Args) == 0 {
+		if !ok {
+			return x
+		}
+		name, _ := e.Function(call)
+		if strings.HasPrefix(name.Space, "http://www.w3.org/") && strings.HasSuffix(name.Space, "/xpath-functions") { // of any draft
+			call.Name.Prefix = ""
+		}
+		if len(call.Args) == 0 {
 			return x
 		}
 		first, quoted := call.Args[0].(*xpath.Literal)
-		name, _ := e.Function(call)
 		switch {
 		case !quoted:
 		case name == tree.Name{Space: syntax.Namespace, Local: "getLinkStatus"} && len(call.Args) == 1:

@@ -69,6 +69,9 @@ func (r *reading) afterResolve() {
 	for _, path := range r.rooted {
 		path.anchor()
 	}
+	for _, e := range r.process.Exprs {
+		simpleValues(e)
+	}
 	for c := range copies(r.process) {
 		r.spec(c.From)
 		r.spec(c.To)
@@ -120,5 +123,6 @@ func (r *reading) spec(s *syntax.Spec) {
 	}
 	if s.Query != nil && s.Query.Tree != nil {
 		anchorQuery(s)
+		dropOwnText(s)
 	}
 }

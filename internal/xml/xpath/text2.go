@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
 )
 
 // textFunction is Functions and Operators §7.
@@ -24,6 +25,12 @@ func textFunction(name string) function2 {
 		return mapping(func(s string) string { return cases.Lower(language.Und).String(s) })
 	case "encode-for-uri":
 		return mapping(func(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") })
+	case "iri-to-uri":
+		return mapping(func(s string) string { return escaped(s, " <>\"{}|\\^`") })
+	case "escape-html-uri":
+		return mapping(func(s string) string { return escaped(s, "") })
+	case "normalize-unicode":
+		return function2{1, 2, normalizeUnicode}
 	case "ends-with":
 		return pure(2, 2, func(a []sequence) sequence { return sequence{boolOf(strings.HasSuffix(a[0].text(), a[1].text()))} })
 	case "compare", "codepoint-equal":
@@ -47,6 +54,33 @@ func textFunction(name string) function2 {
 		return withPattern(2, tokenize)
 	}
 	return function2{}
+}
+
+// escaped percent-encodes all but printable ASCII, and some of that.
+func escaped(s, also string) string {
+	var b []byte
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || strings.IndexByte(also, c) >= 0 {
+			b = fmt.Appendf(b, "%%%02X", c)
+		} else {
+			b = append(b, c)
+		}
+	}
+	return string(b)
+}
+
+func normalizeUnicode(_ *Context, a []sequence) (sequence, error) {
+	name := "NFC"
+	if len(a) > 1 {
+		name = strings.ToUpper(strings.TrimSpace(a[1].text()))
+	}
+	switch form, known := map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}[name]; {
+	case known:
+		return one(stringOf(form.String(a[0].text())))
+	case name == "":
+		return one(stringOf(a[0].text()))
+	}
+	return nil, fmt.Errorf("%.40q is no normalization form", name)
 }
 
 func compareTexts(a, b sequence, forEquality bool) sequence {
