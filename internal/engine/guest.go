@@ -71,12 +71,6 @@ func (g *Guest) give(input vm.Input) { g.engine.send(g.in.backend, g.in.id, mail
 
 func mailOf(input vm.Input) mail { return mail{jobs: []job{{input: input, done: func(result) {}}}} }
 
-// With many calls out, a guest waits so long for more answers before its next step.
-const (
-	manyCalls     = 64
-	gatherAnswers = 25 * time.Millisecond
-)
-
 // commit reports a step, and waits until home has committed that. If home never
 // will, it keeps the step's calls from leaving.
 func (g *Guest) commit(t *turn) {
@@ -86,10 +80,6 @@ func (g *Guest) commit(t *turn) {
 		case <-g.acknowledged:
 		case <-g.ctx.Done():
 		}
-	}
-	// Each report costs home a step, so answers that lead to no call are left to gather.
-	if t.effects.Report != nil && len(t.effects.Calls) == 0 && t.effects.Calling >= manyCalls {
-		pause(g.ctx, gatherAnswers)
 	}
 	g.in.row = t.step.New
 	if g.alarm != nil {

@@ -20,7 +20,7 @@ type Report struct {
 }
 
 // report returns what home has yet to be told.
-func (s *State) report(events []byte) []byte {
+func (s *State) report() []byte {
 	v := s.visit
 	var w writer
 	w.Uint(uint64(v.end))
@@ -43,9 +43,9 @@ func (s *State) report(events []byte) []byte {
 	for _, key := range v.indexed {
 		w.String(key)
 	}
-	w.Uint(s.log.seq - v.seq)
-	w.Bytes(events)
-	v.fault, v.indexed, v.seq = nil, nil, s.log.seq
+	w.Uint(v.events.seq)
+	w.Bytes(v.events.flush())
+	v.fault, v.indexed, v.events.seq = nil, nil, 0
 
 	keeps := v.end == finished && slices.ContainsFunc(v.ghosts, (*Execution).Keeps)
 	var snapshot Snapshot

@@ -23,8 +23,11 @@ type visit struct {
 	ghosts []*Execution
 	loans  []loan
 
+	seq uint64 // that of the last event before this step
+
 	// What home has yet to be told.
-	seq     uint64 // that of the last event that it has
+	events  eventLog  // a batch for each step; its seq counts their events
+	due     time.Time // when those must leave
 	indexed []string
 	fault   *value.Fault
 	end     ending
@@ -199,6 +202,14 @@ func (s *State) abort(why *value.Fault) {
 	}
 }
 
+// Each report costs home a step. So while many calls are out, and nothing must be
+// committed before the next, events are held back, within these bounds.
+const (
+	manyCalls     = 64
+	maxEventDelay = 500 * time.Millisecond
+	maxHeldEvents = 256 << 10
+)
+
 // settleVisit moves all that is for home from the effects to their report.
 func (s *State) settleVisit(e *Effects) {
 	v := s.visit
@@ -214,8 +225,19 @@ func (s *State) settleVisit(e *Effects) {
 			v.indexed = append(v.indexed, k.Key)
 		}
 	}
-	if v.durable || v.end != unended || v.fault != nil || e.Events != nil {
-		e.Report = s.report(e.Events)
+	if v.events.Buf == nil {
+		v.events.begin(s.env.Now)
+		v.due = s.env.Now.Add(maxEventDelay)
+	}
+	v.events.nest(s.log.seq-v.seq, e.Events)
+	switch v.seq = s.log.seq; {
+	case v.durable || v.end != unended || v.fault != nil:
+		e.Report = s.report()
+	case v.events.Buf == nil:
+	case e.Calling < manyCalls || len(v.events.Buf) > maxHeldEvents || !s.env.Now.Before(v.due):
+		e.Report = s.report()
+	case e.Wake.IsZero() || v.due.Before(e.Wake):
+		e.Wake = v.due
 	}
 	if v.end == homeward {
 		s.status = Completed

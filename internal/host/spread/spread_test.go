@@ -246,6 +246,24 @@ func TestACallThatAHostWouldSendElsewhereIsMadeAtHome(t *testing.T) {
 	})
 }
 
+func TestABusyBranchSendsItsEventsLateButWhole(t *testing.T) {
+	// The first 29 answers each come in a step of their own, and the rest take a minute.
+	wide := b.Script(nil, b.In("flow", b.Each("i", "100", b.Ask("concat($i * ($i &lt; 30) + 60000 * ($i >= 30), 'ms')", ""))))
+	testenv.Bubble(t, func(t *testing.T) {
+		r := newRig(t, setup{process: wide, hosts: two})
+		r.begin()
+		time.Sleep(time.Second)
+		ended := slices.DeleteFunc(r.events(), func(e event.Event) bool { return e.Type != event.ActivityEnded || e.ActivityKind != "invoke" })
+		if len(ended) != 29 || ended[28].Time.Sub(ended[0].Time) != 28*time.Millisecond {
+			t.Errorf("the invokes that have ended are %v", ended)
+		}
+	})
+	here, there := runOnce(t, setup{process: wide}), runOnce(t, setup{process: wide, hosts: two})
+	if !slices.Equal(here.events, there.events) || here.took != there.took {
+		t.Errorf("it has %d events after %v, but locally %d after %v", len(there.events), there.took, len(here.events), here.took)
+	}
+}
+
 func init() {
 	spread.Register("greet", func(ctx context.Context, t *spread.Task) error {
 		t.Send([]byte(string(t.Request) + " " + t.Definitions[0].Program.Name.Local + " on " + t.Host))
