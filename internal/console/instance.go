@@ -115,30 +115,13 @@ func (s *server) instance(r *http.Request) (view, error) {
 // replayed returns, in order, the first and the last events of an instance. What
 // lies between them is nearly always more rounds of the same loop.
 func (s *server) replayed(ctx context.Context, id string) ([]event.Event, error) {
-	last, err := s.eventsFrom(ctx, id, true)
-	if slices.Reverse(last); err != nil || len(last) == 0 || last[0].Seq == 1 {
-		return last, err
+	some := operator.Paging{Limit: config.ReplayedEvents}
+	last, err := s.operator.Events(ctx, id, true, some)
+	if slices.Reverse(last.Items); err != nil || last.Next == "" {
+		return last.Items, err
 	}
-	first, err := s.eventsFrom(ctx, id, false)
-	return append(slices.DeleteFunc(first, func(e event.Event) bool { return e.Seq >= last[0].Seq }), last...), err
-}
-
-// eventsFrom reads from one end, and stops early if the events hold large values.
-func (s *server) eventsFrom(ctx context.Context, id string, latestFirst bool) (events []event.Event, err error) {
-	for next, size := (operator.Paging{Limit: config.ReplayedEvents / 4}), 0; ; {
-		page, err := s.operator.Events(ctx, id, latestFirst, next)
-		for _, e := range page.Items {
-			for _, variables := range e.Variables {
-				for _, v := range variables {
-					size += len(v.Value)
-				}
-			}
-		}
-		events, next.Cursor = append(events, page.Items...), page.Next
-		if err != nil || page.Next == "" || len(events) >= config.ReplayedEvents || size > config.MaxShownValues {
-			return events, err
-		}
-	}
+	first, err := s.operator.Events(ctx, id, false, some)
+	return append(slices.DeleteFunc(first.Items, func(e event.Event) bool { return e.Seq >= last.Items[0].Seq }), last.Items...), err
 }
 
 // mark lays the past, and then the present, over the diagram.

@@ -107,6 +107,7 @@ func stepThroughGuard(_ *rig, b *browser) {
 	b.sees("#canvas a.dead", "triage")
 	b.keys(kb.F8)
 	b.sees("#why .waiting", "manager.approve")
+	b.sees("#selected h2", "state review")
 	b.look("flow")
 	b.press("#send-event", "")
 	b.sees("#why", "It completed in state paid")

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -27,6 +26,16 @@ type reason struct {
 	Count int
 
 	kind string
+}
+
+// urgency goes by state, and then puts what the body waits for before what only
+// might interrupt it: an event handler, or the timer of a flow.
+func (r *reason) urgency() int {
+	n := 2 * slices.Index(diagram.States(), r.State)
+	if r.Activity != nil && r.Handler == "" {
+		n++
+	}
+	return n
 }
 
 // An input is a link into a join.
@@ -55,10 +64,7 @@ func (p *instancePage) explain() {
 	if p.diagram != nil && p.Live() {
 		p.explainStalls()
 	}
-	order := diagram.States()
-	slices.SortStableFunc(p.Reasons, func(a, b reason) int {
-		return cmp.Or(slices.Index(order, b.State)-slices.Index(order, a.State), cmp.Compare(a.Handler, b.Handler))
-	})
+	slices.SortStableFunc(p.Reasons, func(a, b reason) int { return b.urgency() - a.urgency() })
 	if len(p.Reasons) > maxReasons {
 		p.Reasons, p.MoreReasons = p.Reasons[:maxReasons], len(p.Reasons)-maxReasons
 	}
