@@ -53,6 +53,17 @@ func (c *checkpointer) committed(bytes int) {
 		return
 	}
 	c.written = 0
+	c.ring()
+}
+
+// failed notes a commit that failed. It may be the log itself that has filled the
+// disk, so it is copied now, and again after the first commit that finds room.
+func (c *checkpointer) failed() {
+	c.written = checkpointBytes
+	c.ring()
+}
+
+func (c *checkpointer) ring() {
 	select {
 	case c.wake <- struct{}{}:
 	default:

@@ -49,6 +49,7 @@ func (s *Store) transact(ctx context.Context, work func(*tx)) error {
 	clear(s.marks)
 	// This fails if SQLite has rolled back by itself, as it may on a full disk.
 	_, _ = s.writer.ExecContext(t.ctx, `ROLLBACK`)
+	s.log.failed()
 	return t.err
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/store/storetest"
+	"github.com/tutti/tutti/internal/testenv"
 	"github.com/tutti/tutti/internal/vm"
 )
 
@@ -156,6 +157,23 @@ func TestFullDisk(t *testing.T) {
 	if outcomes[0].Conflict || outcomes[1].Conflict {
 		t.Errorf("with room again: %+v", outcomes)
 	}
+}
+
+// A log that has filled the disk starts over only after a checkpoint.
+func TestAFailedCommitHasTheLogCopied(t *testing.T) {
+	dir := t.TempDir()
+	s := mustOpen(t, dir)
+	_, err := s.Commit(t.Context(), creation(1, 1<<20))
+	check(t, err)
+	_, err = s.writer.ExecContext(t.Context(), "PRAGMA max_page_count = 1")
+	check(t, err)
+	if _, err := s.Commit(t.Context(), creation(2, 1<<20)); err == nil {
+		t.Fatal("the store is not full")
+	}
+	testenv.Await(t, "the checkpoint", func() bool {
+		info, err := os.Stat(filepath.Join(dir, databaseFile))
+		return err == nil && info.Size() > 1<<20
+	})
 }
 
 // TestNoScans holds the statements that the suite ran to plans whose cost does
