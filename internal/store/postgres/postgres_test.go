@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,6 +40,16 @@ func (p patient) Feed(ctx context.Context, after store.Cursor, limit int) ([]sto
 		return nil, after, err
 	}
 	return p.Store.Feed(ctx, after, limit)
+}
+
+func TestNewerIsRefused(t *testing.T) {
+	url := pgtest.URL(t)
+	s := open(t, url)
+	_, err := s.exec(t.Context(), `INSERT INTO tutti.migrations (version_id, is_applied) VALUES (9999, true)`)
+	check(t, err)
+	if _, err := Open(t.Context(), url); err == nil || !strings.Contains(err.Error(), "newer release") {
+		t.Fatalf("got %v", err)
+	}
 }
 
 func TestSuite(t *testing.T) {
