@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/load"
 	"github.com/tutti/tutti/internal/load/report"
@@ -82,8 +83,13 @@ func (f *loadFlags) run(cmd *cobra.Command, args []string) error {
 	live := report.NewLive(terminal.Writer, sizeOf(terminal.Writer), o.Plan)
 	terminal.Writer, o.Watch, o.App = live, live.Show, app.New(options)
 	result, err := f.conduct(cmd, o, live)
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.Background(), config.ShutdownTimeout)
+		defer cancel()
+		_ = o.App.Close(ctx) // It can no longer change the result.
+	}()
 	if err != nil {
-		return errors.Join(err, o.App.Close(context.Background()))
+		return err
 	}
 	summary := cmd.OutOrStdout()
 	if slices.ContainsFunc(outputs, func(out *output) bool { return out.name == "-" }) {

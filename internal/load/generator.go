@@ -32,13 +32,21 @@ type generator struct {
 // instances have ended, or the graceful stop has passed, or ctx has ended.
 func (g *generator) run(ctx context.Context, hand func(sample)) {
 	g.began, g.idle = time.Now(), make(chan struct{}, 1)
+	starting, stopStarting := context.WithCancel(ctx)
+	defer stopStarting()
+	g.engine.Observe(func(a engine.Attempt) {
+		if g.recorder.attempt(a); g.plan.Model != Once && workbench.IsOutOfRows(a.Err) {
+			g.recorder.update(func(s *sample) { s.OutOfRows = true })
+			stopStarting()
+		}
+	})
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		if g.plan.Model == Open {
-			g.arrive(ctx)
+			g.arrive(starting)
 		} else {
-			g.keepUsers(ctx)
+			g.keepUsers(starting)
 		}
 		g.drain(ctx)
 	}()
@@ -96,7 +104,7 @@ func (g *generator) launch(in *instance, b blanks) {
 		}
 	})
 	if err := g.engine.Launch(engine.Inbound{Routes: g.routes, Message: g.template.fill(&b)}, in); err != nil {
-		in.end("it could not start: " + err.Error())
+		in.end(Problem{Error: "it could not start: " + err.Error()})
 	}
 }
 
@@ -104,18 +112,20 @@ func (g *generator) launch(in *instance, b blanks) {
 func (in *instance) Answered(err error) { in.refusal = err }
 
 // Ended implements [engine.Follower].
-func (in *instance) Ended(status vm.Status, fault, _ string) {
+func (in *instance) Ended(status vm.Status, fault, reason string) {
 	switch {
 	case status == vm.Faulted:
-		in.end("fault " + fault)
+		in.end(Problem{Error: "fault " + fault, Example: reason})
 	case in.refusal != nil:
-		in.end("it answered with " + describe(in.refusal))
+		p := describe(in.refusal)
+		p.Error = "it answered with " + p.Error
+		in.end(p)
 	default:
-		in.end("")
+		in.end(Problem{})
 	}
 }
 
-func (in *instance) end(problem string) {
+func (in *instance) end(problem Problem) {
 	g := in.generator
 	g.recorder.ended(time.Since(in.due), problem)
 	if g.running.Add(-1) == 0 {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// rowBatch is how many rows a host of an open model takes ahead of its arrivals.
-	rowBatch = 64
+	// rowLead is for how long ahead a host of an open model takes rows.
+	rowLead = 50 * time.Millisecond
 	// overtime is how long past the end of the schedule a late arrival may still start.
 	overtime = time.Second
 )
@@ -80,11 +80,12 @@ func (g *generator) drop(n int64) { g.recorder.update(func(s *sample) { s.Instan
 
 // feedRows takes no more rows than the host has arrivals, so it starves no other host.
 func (g *generator) feedRows(ctx context.Context) <-chan workbench.Row {
-	feed := make(chan workbench.Row, rowBatch)
+	batch := max(1, g.share.of(int(g.plan.Peak()*rowLead.Seconds())))
+	feed := make(chan workbench.Row, batch)
 	go func() {
 		defer close(feed)
 		for left := g.share.Count; left > 0; {
-			rows := g.takeRows(ctx, int(min(left, rowBatch)))
+			rows := g.takeRows(ctx, int(min(left, batch)))
 			if len(rows) == 0 {
 				return
 			}

@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"sync"
 	"time"
@@ -73,7 +74,7 @@ func (r *recorder) attempt(a engine.Attempt) {
 	if in, ok := a.Follower.(*instance); ok {
 		a.Took += time.Duration(in.unpaidLag.Swap(0))
 	}
-	var problem string
+	var problem Problem
 	if a.Err != nil {
 		problem = describe(a.Err)
 	}
@@ -90,7 +91,8 @@ func (r *recorder) attempt(a engine.Attempt) {
 	}
 	if t.Times.add(a.Took); a.Err != nil {
 		t.Errors++
-		count(&r.errors, Problem{t.Activity, problem, 1})
+		problem.Activity, problem.Count = t.Activity, 1
+		count(&r.errors, problem)
 	}
 }
 
@@ -112,11 +114,11 @@ func qualified(main tree.Name, p *vm.Program, name string) string {
 // ownEnd is the near end of a connection in an error, which differs each time.
 var ownEnd = regexp.MustCompile(`\S+:\d+->`)
 
-func describe(err error) string {
+func describe(err error) Problem {
 	if f, ok := errors.AsType[*value.Fault](err); ok {
-		return "fault " + f.Name.String()
+		return Problem{Error: "fault " + f.Name.String(), Example: f.Reason}
 	}
-	return ownEnd.ReplaceAllString(err.Error(), "")
+	return Problem{Error: ownEnd.ReplaceAllString(err.Error(), "")}
 }
 
 func count(problems *workbench.Labelled[Problem], p Problem) {
@@ -126,12 +128,15 @@ func count(problems *workbench.Labelled[Problem], p Problem) {
 	}
 	label, entry := problems.Entry(label)
 	if entry.Count == 0 {
-		if entry.Activity, entry.Error = p.Activity, p.Error; label == workbench.Others {
-			entry.Activity, entry.Error = "", label
+		*entry = Problem{Activity: p.Activity, Error: brief(p.Error), Example: brief(p.Example)}
+		if label == workbench.Others {
+			*entry = Problem{Error: label}
 		}
 	}
 	entry.Count += p.Count
 }
+
+func brief(text string) string { return fmt.Sprintf("%.300s", text) }
 
 func (r *recorder) update(change func(*sample)) {
 	r.mu.Lock()
@@ -139,16 +144,17 @@ func (r *recorder) update(change func(*sample)) {
 	change(&r.sample)
 }
 
-// ended records an instance, which failed unless the problem is "".
-func (r *recorder) ended(took time.Duration, problem string) {
+// ended records an instance, which failed unless the problem is zero.
+func (r *recorder) ended(took time.Duration, problem Problem) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.sample.Took.add(took); problem == "" {
+	if r.sample.Took.add(took); problem.Error == "" {
 		r.sample.Instances.Completed++
 		return
 	}
 	r.sample.Instances.Failed++
-	count(&r.faults, Problem{Error: problem, Count: 1})
+	problem.Count = 1
+	count(&r.faults, problem)
 }
 
 // take ends the sample at a time since the start, and begins the next.

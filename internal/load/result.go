@@ -82,6 +82,8 @@ type Problem struct {
 	Activity string `json:"activity,omitempty"`
 	Error    string `json:"error"`
 	Count    int64  `json:"count"`
+	// Example is the reason that one such fault gave.
+	Example string `json:"example,omitempty"`
 }
 
 // Point is one stretch of a run.

@@ -29,7 +29,7 @@ type Script struct {
 
 // Options are what a run needs.
 type Options struct {
-	// App is started, was made with [Configure], and is closed by the run.
+	// App is started, and was made with [Configure]. The run stops its engine.
 	App *app.App
 	// Definitions are those deployed on it. The first is the one to run.
 	Definitions []*deploy.Definition
@@ -76,6 +76,9 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if len(r.remotes) == 0 || o.Plan.Model == Once {
 		own.share, r.own = shares(o.Plan.size(), []vm.Host{{Weight: 1}})[0], own
 	}
+	if r.own == nil && o.App.Options().Workbench.Served {
+		o.App.Options().Logger.Warn("the instances run on the hosts, where --listen cannot reach them; it serves the workbench")
+	}
 	return r.conduct(ctx), nil
 }
 
@@ -98,7 +101,7 @@ func (r *run) conduct(interrupt context.Context) *Result {
 	stopWatching := r.watch(result.Started)
 	awaitHosts := r.release(ctx, stop)
 	if r.own != nil {
-		r.own.runToEnd(ctx, r.App, func(s sample) { r.collector.add(Local, s) })
+		r.own.runToEnd(ctx, func(s sample) { r.collector.add(Local, s) })
 		stop() // The hosts only time the branches of its instance.
 	}
 	awaitHosts()
@@ -161,9 +164,8 @@ func newGenerator(a *app.App, d *deploy.Definition, bench workbench.Service, hos
 	}, nil
 }
 
-// runToEnd runs the generator, closes its App, and hands over the last sample.
-func (g *generator) runToEnd(ctx context.Context, a *app.App, hand func(sample)) {
-	g.engine.Observe(g.recorder.attempt)
+// runToEnd runs the generator, stops its engine, and hands over the last sample.
+func (g *generator) runToEnd(ctx context.Context, hand func(sample)) {
 	g.run(ctx, hand)
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), config.ShutdownTimeout)
 	defer cancel()
@@ -171,7 +173,6 @@ func (g *generator) runToEnd(ctx context.Context, a *app.App, hand func(sample))
 		g.engine.GiveUp(errCutOff)
 	}
 	hand(g.sample())
-	_ = a.Close(closing) // What is left of it can no longer change the result.
 }
 
 // activityNames returns what a report may call the invokes of some processes.

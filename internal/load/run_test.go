@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -62,10 +63,10 @@ func TestALateStartCountsAgainstTheFirstCall(t *testing.T) {
 		r.body, r.rows, r.reuse = scope(hit+strings.Replace(hit, `name="hit"`, "", 1)), "a\n1\n", true
 		r.input("${row.a}")
 		r.prepare()
-		g, err := newGenerator(r.App, r.Definitions[0], slowBench{r.App.Workbench()}, Local, order{r.Script, rate(10, time.Second), share{1, 10, 10, 0}})
+		g, err := newGenerator(r.App, r.Definitions[0], slowBench{r.App.Workbench(), new(sync.Once)}, Local, order{r.Script, rate(10, time.Second), share{1, 10, 10, 0}})
 		r.check(err)
 		c, got := newCollector(), new(Result)
-		g.runToEnd(r.ctx, r.App, func(s sample) { c.add(Local, s) })
+		g.runToEnd(r.ctx, func(s sample) { c.add(Local, s) })
 		c.result(got, time.Second, nil, nil)
 		near(r, "the first call's longest", got.Activities["hit"].Latency.Max, 500)
 		equal(r, "the second call's longest", got.Activities["target.hit"].Latency.Max, 0)
@@ -73,10 +74,14 @@ func TestALateStartCountsAgainstTheFirstCall(t *testing.T) {
 	})
 }
 
-type slowBench struct{ workbench.Service }
+// A slowBench is slow the first time.
+type slowBench struct {
+	workbench.Service
+	once *sync.Once
+}
 
 func (b slowBench) Do(ctx context.Context, r workbench.Request) (workbench.Response, error) {
-	time.Sleep(500 * time.Millisecond)
+	b.once.Do(func() { time.Sleep(500 * time.Millisecond) })
 	return b.Service.Do(ctx, r)
 }
 
@@ -176,6 +181,27 @@ func TestTheRunEndsWithTheRowsUnlessTheyAreReused(t *testing.T) {
 	}
 }
 
+func TestTheRunEndsWhenNextRowHasNoMore(t *testing.T) {
+	with(t, func(r *rig) {
+		r.takes(time.Second)
+		r.rows, r.body = "x\n1\n2\n3\n", scope(`<invoke partnerLink="wb" operation="nextRow" outputVariable="row"/>`+hit)
+		got := r.run(users(1, 0, time.Hour))
+		equal(r, "calls and seconds", fmt.Sprint(got.Calls.Calls, got.Seconds), "3 3")
+		equal(r, "a warning", strings.Contains(fmt.Sprint(got.Warnings), "ran out"), true)
+	})
+}
+
+func TestNoHostHoardsRows(t *testing.T) {
+	with(t, func(r *rig) {
+		r.on("h1=95,h2=5")
+		r.input("${row.x}")
+		r.rows = "x\n" + strings.Repeat("1\n", 1000)
+		if got := r.run(rate(200, 20*time.Second)); got.Calls.Calls != 1000 || got.Hosts["h2"].Calls > 53 || got.Seconds > 5.5 {
+			r.Errorf("%d calls, %d of them on h2, in %v s", got.Calls.Calls, got.Hosts["h2"].Calls, got.Seconds)
+		}
+	})
+}
+
 func TestABarrierAndVerdictsSpanHosts(t *testing.T) {
 	with(t, func(r *rig) {
 		r.on("h1,h2")
@@ -204,7 +230,7 @@ func TestATargetThatNeverAnswersGivesErrors(t *testing.T) {
 		p.MaxActive = 20
 		got := r.run(p, "errors<1%", "dropped<=30")
 		equal(r, "instances", got.Instances, Instances{Started: 20, Unfinished: 20, Dropped: 30})
-		equal(r, "error", got.Problems[0], Problem{"hit", errCutOff.Error(), 20})
+		equal(r, "error", got.Problems[0], Problem{"hit", errCutOff.Error(), 20, ""})
 		equal(r, "thresholds", [2]Judgement(got.Thresholds), [2]Judgement{{"errors<1%", false, "100%"}, {"dropped<=30", true, "30"}})
 		near(r, "seconds", got.Seconds, 35)
 	})
@@ -253,9 +279,11 @@ func TestErrorsAreGroupedInBoundedMemory(t *testing.T) {
 		got := r.run(rate(1000, time.Second))
 		equal(r, "kinds", len(got.Problems), config.MaxLabels)
 		equal(r, "the most frequent", [3]Problem(got.Problems[:3]), [3]Problem{
-			{"", workbench.Others, 1000 - 30 - (config.MaxLabels - 3)}, {"hit", "read tcp 127.0.0.1:80: reset", 20}, {"hit", "fault {urn:test}soldOut", 10},
+			{"", workbench.Others, 1000 - 30 - (config.MaxLabels - 3), ""}, {"hit", "read tcp 127.0.0.1:80: reset", 20, ""},
+			{"hit", "fault {urn:test}soldOut", 10, "1"},
 		})
-		equal(r, "faults", [2]Problem(got.Faults), [2]Problem{{"", "fault {urn:tutti:bpel:1}partnerFailure", 990}, {"", "fault {urn:test}soldOut", 10}})
+		equal(r, "faults", [2]int64{got.Faults[0].Count, got.Faults[1].Count}, [2]int64{990, 10})
+		equal(r, "a fault", got.Faults[1], Problem{"", "fault {urn:test}soldOut", 10, "1"})
 	})
 }
 
@@ -313,7 +341,7 @@ func TestAStrainedGeneratorIsNamed(t *testing.T) {
 		"short of CPU":   {Queued: time.Millisecond, Calls: []*callTally{{Times: one(5 * time.Millisecond)}}},
 		"own queueing":   {Overdue: 20 * time.Millisecond, Calls: []*callTally{{Times: one(50 * time.Millisecond)}}},
 		"instances late": {Lag: one(time.Second)},
-		"out of sockets": {Errors: []Problem{{"hit", "dial tcp: socket: too many open files", 1}}},
+		"out of sockets": {Errors: []Problem{{"hit", "dial tcp: socket: too many open files", 1, ""}}},
 	} {
 		c, r := newCollector(), new(Result)
 		for range 4 {

@@ -38,7 +38,7 @@ func work(ctx context.Context, t *spread.Task) error {
 	options := t.App.Options()
 	options.Workbench.Elsewhere = h
 	a := app.New(options)
-	defer a.Close(context.WithoutCancel(ctx)) //nolint:errcheck // Only if the run does not begin; the cause is returned.
+	defer a.Close(context.WithoutCancel(ctx)) //nolint:errcheck // It can no longer change the result.
 	if _, err := a.Deploy(ctx, t.Definitions, false); err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func work(ctx context.Context, t *spread.Task) error {
 		return err
 	}
 	if ctx, err = h.begin(ctx); err == nil {
-		g.runToEnd(ctx, a, h.hand)
+		g.runToEnd(ctx, h.hand)
 	}
 	return err
 }

@@ -72,8 +72,8 @@ func (b *Bench) log(r Request, what string, attrs ...slog.Attr) {
 func (b *Bench) metric(r Request) error {
 	name := r.Parts[0]
 	n, err := strconv.ParseFloat(strings.TrimSpace(r.Parts[1]), 64)
-	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-		return fmt.Errorf("the value of metric %.100q must be a finite number, not %.100q", name, r.Parts[1])
+	if err != nil || !(math.Abs(n) < 1e100) { // so that no sum overflows
+		return fmt.Errorf("the value of metric %.100q must be a finite number below 1e100, not %.100q", name, r.Parts[1])
 	}
 	if !b.options.Reported {
 		b.log(r, "metric", slog.String("name", name), slog.Float64("value", n))

@@ -93,6 +93,12 @@ func (r Row) element() *tree.Node {
 // takeRows is nextRow for many rows at once. It is not in the WSDL.
 const takeRows = "takeRows"
 
+// IsOutOfRows reports whether err is the fault noMoreRows.
+func IsOutOfRows(err error) bool {
+	f, ok := errors.AsType[*value.Fault](err)
+	return ok && f.Name == name("noMoreRows")
+}
+
 // TakeRows returns up to n rows that no one else has had. None means that they are used up.
 func TakeRows(ctx context.Context, s Service, n int) ([]Row, error) {
 	response, err := s.Do(ctx, Request{Operation: takeRows, Parts: []string{strconv.Itoa(n)}})

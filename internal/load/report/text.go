@@ -32,6 +32,13 @@ type row struct {
 
 func whole(n int64) string { return load.FormatNumber(float64(n)) }
 
+func plural(n int64, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
 func duration(seconds float64) string {
 	if seconds < 60 {
 		return load.FormatMillis(seconds * 1000)
@@ -99,7 +106,7 @@ func measures(r *load.Result) []table {
 	}
 	problems := table{Title: "Errors", Header: []string{"activity", "error", "count"}, Words: 2}
 	for _, p := range r.Problems {
-		problems.Rows = append(problems.Rows, row{Cells: []string{p.Activity, p.Error, whole(p.Count)}})
+		problems.Rows = append(problems.Rows, row{Cells: []string{p.Activity, explained(p), whole(p.Count)}})
 	}
 	n := r.Instances
 	instances := table{
@@ -108,7 +115,7 @@ func measures(r *load.Result) []table {
 	}
 	faults := table{Title: "Failed instances", Header: []string{"why an instance failed", "count"}, Words: 1}
 	for _, p := range r.Faults {
-		faults.Rows = append(faults.Rows, row{Cells: []string{p.Error, whole(p.Count)}})
+		faults.Rows = append(faults.Rows, row{Cells: []string{explained(p), whole(p.Count)}})
 	}
 	metrics := table{Title: "Metrics", Header: []string{"metric", "count", "sum", "min", "mean", "max"}, Words: 1}
 	for _, m := range r.Metrics {
@@ -117,6 +124,13 @@ func measures(r *load.Result) []table {
 		}})
 	}
 	return filled(callsTable("By activity", "activity", r.Activities, r.Calls), hosts, problems, instances, faults, metrics)
+}
+
+func explained(p load.Problem) string {
+	if p.Example == "" {
+		return p.Error
+	}
+	return p.Error + ", as in: " + p.Example
 }
 
 func filled(tables ...table) []table {
@@ -136,7 +150,7 @@ func outcome(r *load.Result) (word, detail string) {
 		return "Interrupted", "these are the results so far"
 	case len(r.Thresholds)+len(r.Verdicts) > 0:
 		return "Passed", ""
-	case r.Errors > 0:
+	case r.Errors+r.Instances.Failed > 0:
 		return "Finished", "with errors"
 	}
 	return "Finished", ""
@@ -155,7 +169,8 @@ func Text(w io.Writer, r *load.Result) error {
 	if detail != "" {
 		word += " (" + detail + ")"
 	}
-	_, err := fmt.Fprintf(w, "%s\n\n%s: %s calls in %s, %s errors\n", strings.Join(lines, "\n"), word, whole(r.Calls.Calls), duration(r.Seconds), errorsOf(r.Calls))
+	_, err := fmt.Fprintf(w, "%s\n\n%s: %s %s in %s, %s %s\n", strings.Join(lines, "\n"), word,
+		whole(r.Calls.Calls), plural(r.Calls.Calls, "call"), duration(r.Seconds), errorsOf(r.Calls), plural(r.Errors, "error"))
 	return err
 }
 
