@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"net"
 	"net/http"
@@ -119,11 +118,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	options.ListenURL, options.PublicURL = listenURL(listener, secure != nil), f.publicURL
 
 	a := app.New(options)
-	server := &http.Server{
-		Handler: a, TLSConfig: secure,
-		ReadHeaderTimeout: config.HeaderTimeout, ReadTimeout: config.RequestTimeout, IdleTimeout: config.IdleTimeout,
-		ErrorLog: slog.NewLogLogger(options.Logger.Handler(), slog.LevelWarn),
-	}
+	server := newServer(a, secure, options.Logger)
 	if err = start(cmd, a, definitions, f.keepGoing); err == nil {
 		for _, u := range a.URLs() {
 			options.Logger.Info("serving", "url", u)
