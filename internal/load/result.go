@@ -116,7 +116,7 @@ func (r *Result) Failure() string {
 	switch {
 	case len(r.LostHosts) > 0:
 		return "a host was lost"
-	case r.Findings.Failed():
+	case r.AnyVerdictFailed():
 		return "a verdict failed"
 	case r.Model == Once && r.Instances.Failed > 0:
 		return "the instance failed"

@@ -120,10 +120,10 @@ func TestStagesRaiseAndLowerTheUsers(t *testing.T) {
 		p := users(0, 0, 0)
 		p.Stages = []Stage{{4 * time.Second, 8}, {2 * time.Second, 8}, {0, 2}, {2 * time.Second, 2}, {0, 4}, {time.Second, 4}}
 		r.run(p)
-		for at, want := range map[time.Duration]int{1200: 3, 2700: 6, 5000: 8, 7000: 3, 8500: 4} {
+		for at, want := range map[int]int{1200: 3, 2700: 6, 5000: 8, 7000: 3, 8500: 4} {
 			active := map[string]bool{}
 			for _, c := range r.hits {
-				if since := c.at - at*time.Millisecond; since >= 0 && since < 60*time.Millisecond {
+				if since := c.at - time.Duration(at)*time.Millisecond; since >= 0 && since < 60*time.Millisecond {
 					active[c.text] = true
 				}
 			}
@@ -319,7 +319,7 @@ func TestALongRunHasABoundedTimeline(t *testing.T) {
 	const length = 3 * time.Hour
 	for at := time.Duration(0); at < length; at += sampleInterval {
 		var times tally
-		times.add(time.Duration(1+at/time.Hour) * time.Millisecond)
+		times.add(time.Duration(1+int(at.Hours())) * time.Millisecond)
 		c.add(Local, sample{From: at, To: at + sampleInterval, Active: 7, Calls: []*callTally{{Times: times}}})
 	}
 	points := c.timeline.points(length, c.all.times.count)

@@ -34,8 +34,8 @@ func (t *timeline) add(s sample) {
 		t.stretches[(s.From+s.To)/2/t.width].times.add(c.Times)
 		calls, errors = calls+float64(c.Times.Count), errors+float64(c.Errors)
 	}
-	for i := s.From / t.width; i*t.width < s.To; i++ {
-		at, overlap := &t.stretches[i], min(s.To, (i+1)*t.width)-max(s.From, i*t.width)
+	for begins := s.From.Truncate(t.width); begins < s.To; begins += t.width {
+		at, overlap := &t.stretches[begins/t.width], min(s.To, begins+t.width)-max(s.From, begins)
 		part := float64(overlap) / float64(s.To-s.From)
 		at.calls, at.errors, at.active = at.calls+part*calls, at.errors+part*errors, at.active+float64(s.Active)*overlap.Seconds()
 	}

@@ -38,7 +38,7 @@ func work(ctx context.Context, t *spread.Task) error {
 	options := t.App.Options()
 	options.Workbench.Elsewhere = h
 	a := app.New(options)
-	defer a.Close(context.WithoutCancel(ctx)) //nolint:errcheck // It can no longer change the result.
+	defer a.Close(context.WithoutCancel(ctx))
 	if _, err := a.Deploy(ctx, t.Definitions, false); err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func TestFindingsAreBoundedAndLoseNoFailure(t *testing.T) {
 		}
 	}
 	f := b.Findings()
-	if len(f.Verdicts) != config.MaxLabels+1 || f.Verdicts[0] != (Verdict{Others, config.MaxLabels - 1, 1}) || !f.Failed() {
+	if len(f.Verdicts) != config.MaxLabels+1 || f.Verdicts[0] != (Verdict{Others, config.MaxLabels - 1, 1}) || !f.AnyVerdictFailed() {
 		t.Errorf("%d verdicts, the first %+v", len(f.Verdicts), f.Verdicts[0])
 	}
 	if want := (Metric{Name: "n", Count: 400, Sum: 79400, Min: -1, Mean: 198.5, Max: 398}); f.Metrics[0] != want {

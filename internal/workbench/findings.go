@@ -31,8 +31,8 @@ type Verdict struct {
 	Failed int64  `json:"failed"`
 }
 
-// Failed reports whether any verdict was a fail.
-func (f Findings) Failed() bool {
+// AnyVerdictFailed reports whether any was a fail.
+func (f Findings) AnyVerdictFailed() bool {
 	return slices.ContainsFunc(f.Verdicts, func(v Verdict) bool { return v.Failed > 0 })
 }
 
