@@ -7,7 +7,7 @@ STANDARD := '^(basic|scopes|structured|cfpatterns)/'
 
 FUZZTIME ?= 15s
 
-.PHONY: build test lint conformance bench fuzz
+.PHONY: build test lint conformance cross promise bench fuzz
 
 build:
 	go build -o "$(ENGINE)" ./cmd/tutti
@@ -21,12 +21,24 @@ lint:
 	for module in $(MODULES); do \
 		(cd $$module && "$$linter" run ./... && go vet ./...); \
 	done
+	cd internal/console && npm ci --no-audit --no-fund && npm run check
 
 conformance: build
 	cd "$(SUITE)" && ./run runtime -engine "$(ENGINE)" -only $(STANDARD)
 	cd "$(SUITE)" && ./run runtime -engine "$(ENGINE)" -only $(STANDARD) -restart
 	cd "$(SUITE)" && ./run runtime -engine "$(ENGINE)" -only '^errors/' -- --validate partners --partner-timeout 5s
 	cd "$(SUITE)" && ./run static -engine "$(ENGINE)" -serve
+	.ci/on-postgres "$(SUITE)" "$(ENGINE)" -only $(STANDARD)
+	.ci/on-hosts "$(ENGINE)" "$(SUITE)" -only $(STANDARD)
+
+cross:
+	set -e; for target in linux/amd64 darwin/arm64 windows/amd64; do \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -o /dev/null ./cmd/tutti; \
+	done
+
+# Adds what is new in the API, the commands, the routes and the settings to the folder api.
+promise:
+	TUTTI_PROMISE=1 go test -count=1 -run Promise ./api ./cli
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...

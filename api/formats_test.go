@@ -62,14 +62,14 @@ func TestPromiseOfTheSettings(t *testing.T) {
 
 func TestPromiseOfTheRoutes(t *testing.T) {
 	const token = "a token for this test"
-	engine, err := tutti.Open(t.Context(), admin.With(token))
+	engine, err := tutti.Open(t.Context(), admin.WithToken(token))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer engine.Close(t.Context())
 	request, answer := httptest.NewRequest(http.MethodGet, "/api/v1/openapi.json", nil), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+token)
-	engine.ServeHTTP(answer, request)
+	engine.Handler().ServeHTTP(answer, request)
 	document := decode[struct {
 		Paths      map[string]map[string]struct{ Parameters []struct{ In, Name string } }
 		Components struct{ Schemas map[string]*schema }
