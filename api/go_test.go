@@ -39,11 +39,6 @@ func TestPromiseOfTheGoAPI(t *testing.T) {
 			}
 		}
 	}
-	for _, feature := range features {
-		if strings.Contains(feature, "/internal/") {
-			t.Errorf("an internal type shows in the API: %s", feature)
-		}
-	}
 	testenv.Promise(t, "go.txt", features)
 }
 
@@ -51,7 +46,8 @@ func TestPromiseOfTheGoAPI(t *testing.T) {
 // An interface has one line, since a new method would break those who implement it.
 func featuresOf(object types.Object) (features []string) {
 	text := func(t types.Type) string {
-		return strings.ReplaceAll(types.TypeString(unnamed(t), types.RelativeTo(object.Pkg())), module+"/", "tutti/")
+		// Some public types are aliases of internal ones, whose place may change.
+		return types.TypeString(unnamed(t), (*types.Package).Name)
 	}
 	switch o := object.(type) {
 	case *types.Const:

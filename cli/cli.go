@@ -48,6 +48,7 @@ func newRoot() *cobra.Command {
 		Use:           "tutti",
 		Short:         "A compiled, durable WS-BPEL engine",
 		Example:       "  tutti serve examples",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -77,7 +78,9 @@ func newRoot() *cobra.Command {
 		newBuild(),
 		newGen(),
 		newTest(),
+		newVersion(),
 	)
+	addCompletion(root)
 	return root
 }
 

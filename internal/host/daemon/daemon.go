@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -18,6 +17,7 @@ import (
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/host/artifact"
 	"github.com/tutti/tutti/internal/host/bus"
+	"github.com/tutti/tutti/internal/release"
 )
 
 // Options configure a daemon.
@@ -81,7 +81,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	if _, err := bus.Answer(d.bus, describeSubject, d.describe); err != nil {
 		return err
 	}
-	o.Logger.Info("ready", "host", o.Name, "version", version())
+	o.Logger.Info("ready", "host", o.Name, "version", release.Version())
 	<-ctx.Done()
 	return nil
 }
@@ -109,16 +109,9 @@ func (d *daemon) openFolder() (unlock func() error, err error) {
 
 const platform = runtime.GOOS + "/" + runtime.GOARCH
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
 func (d *daemon) describe(struct{}) (Description, error) {
 	about := Description{
-		ID: d.id, Name: d.Name, Version: version(), Platform: platform, Executable: d.digest,
+		ID: d.id, Name: d.Name, Version: release.Version(), Platform: platform, Executable: d.digest,
 		Cached: d.cache.List(), Workers: d.engines(), CPUs: runtime.NumCPU(),
 	}
 	if averages, err := os.ReadFile("/proc/loadavg"); err == nil {
