@@ -8,7 +8,6 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tutti/tutti/internal/xml/datatype"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -127,20 +126,6 @@ func (d Decimal) Rat() *big.Rat {
 	r, _ := new(big.Rat).SetString(d.String())
 	return r
 }
-
-// ParseTime reads an xsd:dateTime. One with no zone is in UTC.
-func ParseTime(text string) (time.Time, error) {
-	if err := check("dateTime", text); err != nil {
-		return time.Time{}, err
-	}
-	if t, err := time.Parse(time.RFC3339Nano, tree.TrimSpace(text)); err == nil {
-		return t, nil // with its zone, which a deadline loses
-	}
-	return datatype.ParseDeadline(text)
-}
-
-// FormatTime writes an xsd:dateTime.
-func FormatTime(t time.Time) string { return t.Format(time.RFC3339Nano) }
 
 // ParseBase64 reads an xsd:base64Binary.
 func ParseBase64(text string) ([]byte, error) {
