@@ -148,3 +148,23 @@ func TestMistakesAreNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDeployAfterCloseIsRefused(t *testing.T) {
+	files := lab(`<empty/>`, "")
+	for name, options := range map[string][]tutti.Option{
+		"new":       nil,
+		"unchanged": {tutti.WithProcesses(files)},
+		"stored":    {tutti.WithData(t.TempDir())},
+	} {
+		e, err := tutti.Open(t.Context(), options...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := e.Close(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if err := e.Deploy(t.Context(), files); !errors.Is(err, tutti.ErrClosed) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

@@ -73,6 +73,7 @@ type App struct {
 	wirings   map[store.DeploymentID]*wiring
 	directory atomic.Pointer[directory]
 	ready     atomic.Bool
+	closed    atomic.Bool
 
 	closing sync.Mutex
 	closers []func(context.Context) error
@@ -126,6 +127,7 @@ func (a *App) Start(ctx context.Context) error {
 
 // Close stops the engine: steps under way finish, and callers are released.
 func (a *App) Close(ctx context.Context) error {
+	a.closed.Store(true)
 	a.ready.Store(false)
 	defer a.partners.Close()
 	if err := a.engine.Close(ctx); err != nil {

@@ -39,6 +39,9 @@ func (a *App) DeployChanged(ctx context.Context, definitions []*deploy.Definitio
 func (a *App) deploy(ctx context.Context, definitions []*deploy.Definition, keepGoing, named bool) (diag.List, error) {
 	a.deploying.Lock()
 	defer a.deploying.Unlock()
+	if a.closed.Load() {
+		return nil, engine.ErrShutdown
+	}
 	stored, err := a.engine.Versions(ctx)
 	if err != nil {
 		return nil, err
