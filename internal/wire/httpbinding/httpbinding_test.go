@@ -222,3 +222,25 @@ func TestWSDLOfAnotherEngine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnElementKeepsANameThatAnAttributeHasToo(t *testing.T) {
+	r := newRig(t, "testdata/blog.wsdl")
+	r.reply = `[]`
+	for _, c := range []struct{ location, request, want string }{
+		{"{user}", `{"@user":"a","user":"e"}`, "GET /api/users/e?key=k&sort=new&%40user=a"},
+		{"{@user}", `{"@user":"a","user":"e"}`, "GET /api/users/a?key=k&sort=new&user=e"},
+		{"{user}", `{"@user":"a"}`, "no text for {user}"},
+	} {
+		r.defs = definitions(t, "testdata/blog.wsdl", "{user}", c.location, "(user)", c.location,
+			`<element name="user" type="string"/><element name="tag" type="string" maxOccurs="unbounded"/></sequence>`,
+			`<element name="user" type="string" minOccurs="0"/></sequence><attribute name="user" type="string"/>`)
+		_, err := r.call(r.defs.Binding(blog), "search", c.request)
+		got := fmt.Sprint(err)
+		if r.request != nil {
+			got = r.sent()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s, %s: got %s; want %s", c.location, c.request, got, c.want)
+		}
+	}
+}

@@ -36,12 +36,38 @@ func parametersOf(m *value.Message, t *wsdl.Message) []parameter {
 		default:
 			for _, item := range slices.AppendSeq(slices.Clone(n.Attrs()), n.Elements()) {
 				if item.Name().Space != xsd.InstanceNamespace && !isNil(item) {
-					all = append(all, parameter{name: item.Name().Local, text: item.Text(), part: p, nested: item.Depth() > 1})
+					all = append(all, parameter{name: fieldName(item, p.Type), text: item.Text(), part: p, nested: item.Depth() > 1})
 				}
 			}
 		}
 	}
 	return all
+}
+
+// fieldName returns the local name of a child or attribute. As in JSON, an
+// attribute is @name if an element has the name, even one that the message leaves out.
+func fieldName(item *tree.Node, t *xsd.Type) string {
+	name := item.Name().Local
+	if item.Kind() != tree.ElementNode && t != nil && declares(t.Particle, name) {
+		return "@" + name
+	}
+	return name
+}
+
+// declares reports whether a content model has an element with a local name.
+func declares(p *xsd.Particle, local string) bool {
+	switch {
+	case p == nil:
+	case p.Group != nil:
+		return slices.ContainsFunc(p.Group.Particles, func(inner *xsd.Particle) bool { return declares(inner, local) })
+	case p.Element != nil:
+		for e := range p.Element.Alternatives() {
+			if e.Name.Local == local {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isNil(n *tree.Node) bool {
