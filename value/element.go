@@ -50,6 +50,14 @@ func (e *Element) WithName(name Name) *Element {
 	return (*Element)(e.node().WithName(tree.Name(name), ""))
 }
 
+// WithDefault returns e or, if it is empty, an element like it that holds text.
+func (e *Element) WithDefault(text string) *Element {
+	if e.Text() != "" {
+		return e
+	}
+	return (*Element)(e.node().WithText(text))
+}
+
 // Text returns all the text inside e, or "" if e is nil.
 func (e *Element) Text() string {
 	if e == nil {

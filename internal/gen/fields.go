@@ -26,6 +26,10 @@ type field struct {
 	xml  tree.Name
 	*goType
 	optional, many, nillable bool
+	// nilFlag names the field that tells xsi:nil from absence, where both can be.
+	nilFlag string
+	// preset is the value of an empty element or an absent attribute, or nil.
+	preset *xsd.Default
 }
 
 func (f *field) isWildcard() bool { return f.xml == tree.Name{} }
@@ -102,7 +106,7 @@ func (g *generator) fieldsOf(t *goType) {
 	// What a derived type adds is kept, though not in fields of its own.
 	open := source.Abstract || len(source.Derived) > 0
 	if source.Content == xsd.SimpleContent {
-		fs.text = &field{name: taken.claim("Value"), goType: simpleType(source.Datatype)}
+		fs.text = &field{name: taken.claim("Value"), goType: simpleType(source.Datatype), preset: t.textPreset}
 	} else {
 		g.elementFields(t, taken, open)
 	}
@@ -110,6 +114,7 @@ func (g *generator) fieldsOf(t *goType) {
 		name := exported(use.Name.Local)
 		fs.attributes = append(fs.attributes, &field{
 			name: taken.claim(name, name+"Attr"), xml: use.Name, goType: g.typeOf(use.Type, "", ""), optional: !use.Required,
+			preset: use.Default,
 		})
 	}
 	if open || source.AnyAttribute != nil {
@@ -117,6 +122,11 @@ func (g *generator) fieldsOf(t *goType) {
 	}
 	if open {
 		fs.xsiType = taken.claim("XSIType")
+	}
+	for _, f := range fs.elements {
+		if f.nillable && f.optional && !f.many {
+			f.nilFlag = taken.claim(f.name + "Nil")
+		}
 	}
 }
 
@@ -142,7 +152,7 @@ func (g *generator) elementFields(t *goType, taken names, open bool) {
 			f.name = taken.claim(exported(f.xml.Local))
 		default:
 			f.name, f.goType = taken.claim(exported(f.xml.Local)), g.typeOfElement(l.element, t.name)
-			f.nillable = l.element.Nillable && f.kind != opaque
+			f.nillable, f.preset = l.element.Nillable && f.kind != opaque, l.element.Default
 		}
 		if fs.item != "" {
 			f.optional, f.many = true, false

@@ -156,7 +156,7 @@ func (g *generator) finish() ([]byte, error) {
 	g.line("package %s\n", g.Package)
 	var imports string
 	for _, group := range [][]string{
-		{"context", "embed", "encoding/base64", "encoding/hex", "errors", "fmt", "io/fs", "slices", "strconv", "time"},
+		{"cmp", "context", "embed", "encoding/base64", "encoding/hex", "errors", "fmt", "io/fs", "slices", "strconv", "time"},
 		{module, module + "/binding", module + "/value"},
 	} {
 		for _, path := range group {

@@ -41,7 +41,7 @@ func (g *generator) part(p *wsdl.Part, taken names) *field {
 	f := &field{name: taken.claim(exported(p.Name)), goType: opaqueType()}
 	switch {
 	case p.Element != nil && len(p.Element.Members) == 0:
-		f.xml, f.goType = p.ElementName, g.typeOfElement(p.Element, "")
+		f.xml, f.goType, f.preset = p.ElementName, g.typeOfElement(p.Element, ""), p.Element.Default
 	case p.Element == nil && p.Type != nil:
 		if f.xml, f.goType = (tree.Name{Local: p.Name}), g.typeOf(p.Type, "", ""); f.isName() {
 			f.goType = stringType() // a simple part keeps no namespaces
@@ -136,7 +136,7 @@ func (g *generator) decodeFunction(m *message, at func(*field) string) {
 	}
 	for i, f := range m.parts {
 		part := fmt.Sprintf("m.Parts[%d]", i)
-		if g.assign(f, at(f), part+".Text()", part); f.fails() {
+		if g.assignContent(f, at(f), part); f.fails() {
 			g.line("if err != nil {\nreturn %s, fmt.Errorf(%q, err)\n}", m.zero(), "part "+literal(m.Parts[i].Name)+": %w")
 		}
 	}

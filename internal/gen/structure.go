@@ -40,6 +40,9 @@ func (g *generator) structure(t *goType) {
 func (g *generator) declareFields(fields []*field) {
 	for _, f := range fields {
 		g.line("%s %s", f.name, f.typeName())
+		if f.nilFlag != "" {
+			g.line("%s bool // with %s nil, the element is there and has xsi:nil", f.nilFlag, f.name)
+		}
 	}
 }
 
@@ -77,7 +80,7 @@ func (g *generator) encodeMethod(t *goType) {
 		g.line("for _, item := range v.%s {", fs.content)
 	}
 	for _, f := range fs.elements {
-		g.encodeElements(f, holder+"."+f.name)
+		g.encodeElements(f, holder)
 	}
 	if fs.item != "" {
 		g.line("}")
@@ -93,7 +96,8 @@ func (f *field) text(x string) string {
 	return fmt.Sprintf(f.format, x)
 }
 
-func (g *generator) encodeElements(f *field, x string) {
+func (g *generator) encodeElements(f *field, holder string) {
+	x := holder + "." + f.name
 	if f.many {
 		g.line("for i := range %s {", x)
 		defer g.line("}")
@@ -115,7 +119,9 @@ func (g *generator) encodeElements(f *field, x string) {
 		add = fmt.Sprintf("b.Leaf(%s, %s)", g.name(f.xml), f.text(x))
 	}
 	switch {
-	case f.nillable && (f.many || !f.optional):
+	case f.nilFlag != "":
+		g.line("if %s != nil {\n%s\n} else if %s.%s {\nb.Nil(%s)\n}", x, add, holder, f.nilFlag, g.name(f.xml))
+	case f.nillable:
 		g.line("if %s != nil {\n%s\n} else {\nb.Nil(%s)\n}", x, add, g.name(f.xml))
 	case f.optional && !f.many:
 		g.line("if %s != nil {\n%s\n}", x, add)
@@ -134,7 +140,7 @@ func (g *generator) decodeMethod(t *goType) {
 	g.decodeAttributes(fs)
 	switch {
 	case fs.text != nil:
-		g.assign(fs.text, "v."+fs.text.name, "e.Text()", "e")
+		g.assignContent(fs.text, "v."+fs.text.name, "e")
 		g.line("return err")
 	case len(fs.elements) == 0:
 		g.line("for child := range e.Children() {\nreturn value.Unexpected(child)\n}\nreturn nil")
@@ -176,10 +182,14 @@ func (g *generator) decodeAttributes(fs *fields) {
 	for _, f := range fs.attributes {
 		g.line("if text, ok := e.Attr(%s); ok {", g.name(f.xml))
 		g.assign(f, "v."+f.name, "text", "e")
+		if f.preset != nil {
+			g.line("} else {")
+			g.assignPreset(f, "v."+f.name, "e")
+		}
+		g.line("}")
 		if f.canFail {
 			g.line("if err != nil {\nreturn fmt.Errorf(%q, err)\n}", "@"+literal(f.xml.Local)+": %w")
 		}
-		g.line("}")
 	}
 	if fs.otherAttributes == "" {
 		return
@@ -222,7 +232,7 @@ func (g *generator) decodeChild(elements []*field, holder string, wildcard int) 
 		for _, f := range elements {
 			if !f.isWildcard() {
 				g.line("case %s:", g.name(f.xml))
-				g.decodeElement(f, holder+"."+f.name)
+				g.decodeElement(f, holder)
 			}
 		}
 		g.line("default:")
@@ -230,26 +240,30 @@ func (g *generator) decodeChild(elements []*field, holder string, wildcard int) 
 	if wildcard < 0 {
 		g.line("return value.Unexpected(child)")
 	} else {
-		g.decodeElement(elements[wildcard], holder+"."+elements[wildcard].name)
+		g.decodeElement(elements[wildcard], holder)
 	}
 }
 
-func (g *generator) decodeElement(f *field, x string) {
+func (g *generator) decodeElement(f *field, holder string) {
+	x := holder + "." + f.name
 	switch {
 	case f.many && f.kind == opaque:
 		g.line("%s = append(%[1]s, child)", x)
 		return
 	case f.many && !f.fails() && !f.nillable:
-		g.line("%s = append(%[1]s, %s)", x, fmt.Sprintf(f.parse, "child.Text()", "child"))
+		g.line("%s = append(%[1]s, %s)", x, fmt.Sprintf(f.parse, f.textOf("child"), "child"))
 		return
 	case f.many:
 		g.line("var item %s", strings.TrimPrefix(f.typeName(), "[]"))
 		defer g.line("%s = append(%[1]s, item)", x)
 		x = "item"
 	}
-	if f.nillable {
+	if f.nilFlag != "" {
+		g.line("if %s.%s = child.IsNil(); !%[1]s.%[2]s {", holder, f.nilFlag)
+		defer g.line("}")
+	} else if f.nillable {
 		g.line("if !child.IsNil() {")
 		defer g.line("}")
 	}
-	g.assign(f, x, "child.Text()", "child")
+	g.assignContent(f, x, "child")
 }

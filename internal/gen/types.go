@@ -33,6 +33,8 @@ type goType struct {
 	about    string
 	fields   *fields // of a structure, once they are worked out
 	building bool
+	// textPreset is the default of the one global element that has the type.
+	textPreset *xsd.Default
 }
 
 func opaqueType() *goType { return &goType{kind: opaque, name: "*value.Element", zero: "nil"} }
@@ -112,7 +114,11 @@ func (g *generator) typeOfElement(e *xsd.Element, outer string) *goType {
 	if e.Global {
 		outer, about = "", fmt.Sprintf("is element %s. %s", e.Name, documentation(e.Node))
 	}
-	return g.typeOf(e.Type, outer+exported(e.Name.Local), about)
+	t := g.typeOf(e.Type, outer+exported(e.Name.Local), about)
+	if e.Global && e.Type.Name == (tree.Name{}) && e.Head == nil && len(e.Members) == 0 {
+		t.textPreset = e.Default
+	}
+	return t
 }
 
 // typeOf returns what stands for t. The name and description are for an anonymous one.

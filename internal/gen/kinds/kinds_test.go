@@ -93,3 +93,50 @@ func TestDecodeNamesWhatDoesNotFit(t *testing.T) {
 		}
 	}
 }
+
+func decode[T any, P interface {
+	*T
+	Decode(*value.Element) error
+}](t *testing.T, attributes, content string) *T {
+	t.Helper()
+	e, err := value.Parse([]byte(`<e xmlns="urn:kinds" xmlns:i="http://www.w3.org/2001/XMLSchema-instance" ` + attributes + `>` + content + `</e>`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	v := new(T)
+	if err := P(v).Decode(e); err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+func TestDecodeAppliesDefaults(t *testing.T) {
+	for _, c := range []struct {
+		attributes, content string
+		want                kinds.Presets
+	}{
+		{``, ``, kinds.Presets{On: new(true)}},
+		{`on="0"`, `<n>0</n><name>m</name>`, kinds.Presets{On: new(false), N: new(int32(0)), Name: new(name("m"))}},
+		{`xmlns:k="urn:other"`, `<n/><colour/><name/><price currency="EUR"/><code/>`, kinds.Presets{
+			On: new(true), N: new(int32(7)), Colour: []kinds.Colour{kinds.ColourDarkRed}, Name: new(name("n")),
+			Price: &kinds.Money{Currency: "EUR", Value: "1.5"}, Code: &kinds.Code{By: new(name("us")), Value: name("c")},
+		}},
+	} {
+		if got := decode[kinds.Presets](t, c.attributes, c.content); !reflect.DeepEqual(*got, c.want) {
+			t.Errorf("%s:\n got %+v\nwant %+v", c.content, *got, c.want)
+		}
+	}
+	if got := decode[kinds.Weight](t, "", ""); !reflect.DeepEqual(*got, kinds.Weight{Unit: new("kg"), Value: 3}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestNilIsNotAbsence(t *testing.T) {
+	got := decode[kinds.Presets](t, "", `<n i:nil="true"/>`)
+	if !reflect.DeepEqual(*got, kinds.Presets{On: new(true), NNil: true}) {
+		t.Errorf("got %+v", got)
+	}
+	if e := value.Build(name("e"), got.Encode); e.Count(name("n")) != 1 || !e.Child(name("n")).IsNil() || e.Child(name("price")) != nil {
+		t.Errorf("wrote %s", e)
+	}
+}

@@ -4,6 +4,7 @@
 package kinds
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/base64"
@@ -329,9 +330,9 @@ func (v *All) Decode(e *value.Element) (err error) {
 	if text, ok := e.Attr(unqualified("type")); ok {
 		v.TypeAttr = new(int32)
 		*v.TypeAttr, err = value.ParseInt[int32](text)
-		if err != nil {
-			return fmt.Errorf("@type: %w", err)
-		}
+	}
+	if err != nil {
+		return fmt.Errorf("@type: %w", err)
 	}
 	v.AnyAttr = e.OtherAttrs(unqualified("type"))
 	v.Größe = slices.Grow(v.Größe, e.Count(nsKinds("größe")))
@@ -394,6 +395,32 @@ func (v *All) Decode(e *value.Element) (err error) {
 	return nil
 }
 
+// Weight is element {urn:kinds}weight.
+type Weight struct {
+	Unit  *string
+	Value int32
+}
+
+// Encode adds v to the element that b has open.
+func (v *Weight) Encode(b *value.Builder) {
+	if v.Unit != nil {
+		b.Attr(unqualified("unit"), *v.Unit)
+	}
+	b.Text(value.FormatInt(v.Value))
+}
+
+// Decode sets v to what e holds.
+func (v *Weight) Decode(e *value.Element) (err error) {
+	*v = Weight{}
+	if text, ok := e.Attr(unqualified("unit")); ok {
+		v.Unit = new(text)
+	} else {
+		v.Unit = new("kg")
+	}
+	v.Value, err = value.ParseInt[int32](cmp.Or(e.Text(), "3"))
+	return err
+}
+
 // Circle is type {urn:kinds}circle.
 type Circle struct {
 	Label  string
@@ -423,6 +450,36 @@ func (v *Circle) Decode(e *value.Element) (err error) {
 		}
 	}
 	return nil
+}
+
+// Code is type {urn:kinds}code.
+type Code struct {
+	By    *value.Name
+	Value value.Name
+}
+
+// Encode adds v to the element that b has open.
+func (v *Code) Encode(b *value.Builder) {
+	if v.By != nil {
+		b.Attr(unqualified("by"), b.FormatName(*v.By))
+	}
+	b.Text(b.FormatName(v.Value))
+}
+
+// Decode sets v to what e holds.
+func (v *Code) Decode(e *value.Element) (err error) {
+	*v = Code{}
+	if text, ok := e.Attr(unqualified("by")); ok {
+		v.By = new(value.Name)
+		*v.By, err = e.ParseName(text)
+	} else {
+		v.By = new(nsKinds("us"))
+	}
+	if err != nil {
+		return fmt.Errorf("@by: %w", err)
+	}
+	v.Value, err = e.ParseName(e.Text())
+	return err
 }
 
 // Colour is type {urn:kinds}colour.
@@ -455,6 +512,103 @@ func (v *Money) Decode(e *value.Element) (err error) {
 	}
 	v.Value, err = value.ParseDecimal(e.Text())
 	return err
+}
+
+// Presets is type {urn:kinds}presets.
+type Presets struct {
+	On       *bool
+	N        *int32
+	NNil     bool // with N nil, the element is there and has xsi:nil
+	Colour   []Colour
+	Name     *value.Name
+	Price    *Money
+	PriceNil bool // with Price nil, the element is there and has xsi:nil
+	Code     *Code
+}
+
+// Encode adds v to the element that b has open.
+func (v *Presets) Encode(b *value.Builder) {
+	if v.On != nil {
+		b.Attr(unqualified("on"), strconv.FormatBool(*v.On))
+	}
+	if v.N != nil {
+		b.Leaf(nsKinds("n"), value.FormatInt(*v.N))
+	} else if v.NNil {
+		b.Nil(nsKinds("n"))
+	}
+	for i := range v.Colour {
+		b.Leaf(nsKinds("colour"), string(v.Colour[i]))
+	}
+	if v.Name != nil {
+		b.Child(nsKinds("name"), func(b *value.Builder) { b.Text(b.FormatName(*v.Name)) })
+	}
+	if v.Price != nil {
+		b.Child(nsKinds("price"), v.Price.Encode)
+	} else if v.PriceNil {
+		b.Nil(nsKinds("price"))
+	}
+	if v.Code != nil {
+		b.Child(nsKinds("code"), v.Code.Encode)
+	}
+}
+
+// Decode sets v to what e holds.
+func (v *Presets) Decode(e *value.Element) (err error) {
+	*v = Presets{}
+	if text, ok := e.Attr(unqualified("on")); ok {
+		v.On = new(bool)
+		*v.On, err = value.ParseBool(text)
+	} else {
+		v.On = new(bool)
+		*v.On, err = value.ParseBool("true")
+	}
+	if err != nil {
+		return fmt.Errorf("@on: %w", err)
+	}
+	v.Colour = slices.Grow(v.Colour, e.Count(nsKinds("colour")))
+	for child := range e.Children() {
+		switch child.Name() {
+		case nsKinds("n"):
+			if v.NNil = child.IsNil(); !v.NNil {
+				v.N = new(int32)
+				*v.N, err = value.ParseInt[int32](cmp.Or(child.Text(), "7"))
+			}
+		case nsKinds("colour"):
+			v.Colour = append(v.Colour, Colour(cmp.Or(child.Text(), "dark-red")))
+		case nsKinds("name"):
+			if child.Text() == "" {
+				v.Name = new(nsKinds("n"))
+			} else {
+				v.Name = new(value.Name)
+				*v.Name, err = child.ParseName(child.Text())
+			}
+		case nsKinds("price"):
+			if v.PriceNil = child.IsNil(); !v.PriceNil {
+				if child.Text() == "" {
+					v.Price = new(Money)
+					err = v.Price.Decode(child.WithDefault("1.5"))
+				} else {
+					v.Price = new(Money)
+					err = v.Price.Decode(child)
+				}
+			}
+		case nsKinds("code"):
+			if child.Text() == "" {
+				v.Code = new(Code)
+				err = v.Code.Decode(child.WithDefault("c"))
+				v.Code.Value = nsKinds("c")
+			} else {
+				v.Code = new(Code)
+				err = v.Code.Decode(child)
+			}
+		default:
+			return value.Unexpected(child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
+		}
+	}
+	return nil
 }
 
 // Shape is type {urn:kinds}shape.
