@@ -188,14 +188,14 @@ func (a *App) arrange(ctx context.Context, changes []store.Version) error {
 	if len(changes) > 0 {
 		err = a.engine.Arrange(ctx, changes)
 	}
+	// A write that failed may have gone through.
+	if failure := a.serveStored(context.WithoutCancel(ctx)); err == nil {
+		err = failure
+	}
 	if err == nil && a.ready.Load() {
 		for _, v := range changes {
 			a.options.Logger.Info("a version is now "+v.Standing.String(), "process", v.Name, "version", v.ID)
 		}
-	}
-	// A write that failed may have gone through.
-	if failure := a.serveStored(context.WithoutCancel(ctx)); err == nil {
-		err = failure
 	}
 	return err
 }

@@ -109,7 +109,9 @@ func TestEveryCode(t *testing.T) {
 			}
 		}
 	}
-	for _, row := range docsRow.FindAllStringSubmatch(mustRead(t, testenv.Root(t), "docs", "checks.md"), -1) {
+	// The codes of dialects come before, and have their cases with the dialects.
+	_, ours, _ := strings.Cut(mustRead(t, testenv.Root(t), "docs", "checks.md"), "## Files and syntax")
+	for _, row := range docsRow.FindAllStringSubmatch(ours, -1) {
 		documented[row[1]] = row[2]
 	}
 	for n := 1; n <= 95; n++ {
