@@ -185,10 +185,17 @@ func sleep(ctx context.Context, d time.Duration) error {
 	return ctx.Err()
 }
 
+// calls returns those that have reached the target.
+func (r *rig) calls() []call {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.hits
+}
+
 // texts counts how often the target got each text.
 func (r *rig) texts() map[string]int {
 	seen := map[string]int{}
-	for _, c := range r.hits {
+	for _, c := range r.calls() {
 		seen[c.text]++
 	}
 	return seen

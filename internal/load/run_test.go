@@ -95,7 +95,7 @@ func TestT10ALostHostEndsTheRunAsIncomplete(t *testing.T) {
 			time.AfterFunc(time.Second, func() { r.kill["h2"]() })
 			got := r.run(p)
 			equal(r, "lost", fmt.Sprint(got.LostHosts, got.Complete, got.Failure()), "[h2] falsea host was lost")
-			equal(r, "calls that reached the target", len(r.hits), 10)
+			equal(r, "calls that reached the target", len(r.calls()), 10)
 			if got.Seconds > 11 {
 				r.Errorf("the run took %v s", got.Seconds)
 			}
@@ -122,7 +122,7 @@ func TestStagesRaiseAndLowerTheUsers(t *testing.T) {
 		r.run(p)
 		for at, want := range map[int]int{1200: 3, 2700: 6, 5000: 8, 7000: 3, 8500: 4} {
 			active := map[string]bool{}
-			for _, c := range r.hits {
+			for _, c := range r.calls() {
 				if since := c.at - time.Duration(at)*time.Millisecond; since >= 0 && since < 60*time.Millisecond {
 					active[c.text] = true
 				}
@@ -159,7 +159,7 @@ func TestUserNumbersAndRowsAreUniqueAcrossHosts(t *testing.T) {
 				r.input(c.input)
 				r.rows, r.body = rows, c.body
 				got := r.run(c.plan)
-				equal(r, "calls, and different texts", [2]int{len(r.hits), len(r.texts())}, [2]int{300, 300})
+				equal(r, "calls, and different texts", [2]int{len(r.calls()), len(r.texts())}, [2]int{300, 300})
 				equal(r, "calls by host", [3]int64{got.Hosts["h1"].Calls, got.Hosts["h2"].Calls, got.Hosts["h3"].Calls}, [3]int64{180, 60, 60})
 				equal(r, "warnings", len(got.Warnings), 0)
 			})
@@ -215,7 +215,7 @@ func TestABarrierAndVerdictsSpanHosts(t *testing.T) {
 		p.Stages = Steady(20, 200*time.Second, Endless)
 		got := r.run(p)
 		equal(r, "calls", got.Calls.Calls, 20)
-		if first, last := r.hits[0].at, r.hits[len(r.hits)-1].at; first != last || first < 189*time.Second {
+		if first, last := r.calls()[0].at, r.calls()[len(r.calls())-1].at; first != last || first < 189*time.Second {
 			r.Errorf("the users passed the barrier from %v to %v", first, last)
 		}
 		equal(r, "verdict", got.Verdicts[0], workbench.Verdict{Reason: "not seven", Passed: 19, Failed: 1})
@@ -298,8 +298,8 @@ func TestBadScriptsAreRefusedBeforeTheRun(t *testing.T) {
 		with(t, func(r *rig) {
 			r.input(c.input)
 			r.rows = c.rows
-			if _, err := r.try(once(), c.threshold); err == nil || !strings.Contains(err.Error(), c.want) || len(r.hits) > 0 {
-				r.Errorf("got %v after %d calls, want %s", err, len(r.hits), c.want)
+			if _, err := r.try(once(), c.threshold); err == nil || !strings.Contains(err.Error(), c.want) || len(r.calls()) > 0 {
+				r.Errorf("got %v after %d calls, want %s", err, len(r.calls()), c.want)
 			}
 		})
 	}
@@ -310,7 +310,7 @@ func TestPlaceholders(t *testing.T) {
 		r.rows = "a;b c\n;${user}\n"
 		r.input("$${user} $$ ${user}-${iteration}${row.a} ${row.b c}")
 		r.run(once())
-		equal(r, "text", r.hits[0].text, "${user} $$ 1-1 ${user}")
+		equal(r, "text", r.calls()[0].text, "${user} $$ 1-1 ${user}")
 	})
 }
 
