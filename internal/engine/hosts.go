@@ -49,8 +49,10 @@ func (e *Engine) Spread(h Hosts, volatile bool) { e.hosts, e.volatile = h, volat
 
 // place tells a step where it is, and where its branches may go.
 func (e *Engine) place(env *vm.Env, in *instance) {
-	if env.Host = e.options.Host; e.hosts != nil {
-		env.Hosts, env.Durable = e.hosts.List(), e.outlastsHosts(in.deployment)
+	// An engine with no hosts may yet load what an earlier one shipped.
+	env.Host, env.Durable = e.options.Host, e.outlastsHosts(in.deployment)
+	if e.hosts != nil {
+		env.Hosts = e.hosts.List()
 	}
 }
 

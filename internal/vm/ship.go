@@ -195,8 +195,8 @@ func (s *State) flushTrips(e *Effects) {
 }
 
 // Lost is the [Input] that gives up a shipment. In a durable instance the work
-// goes on from its last checkpoint. In any other it would repeat calls, so the
-// execution raises tt:hostLost.
+// goes on from its last checkpoint, as it does in one that was durable when that
+// was made. In any other it would repeat calls, so the execution raises tt:hostLost.
 type Lost struct {
 	Shipment uint64
 	Reason   string
@@ -210,9 +210,9 @@ func (l *Lost) apply(s *State) bool {
 		return false
 	}
 	switch t := w.trip; {
-	case !s.env.Durable:
+	case !s.env.Durable && t.checkpoint == nil:
 		t.end, t.fault = finished, &value.Fault{Name: HostLost(), Reason: l.Reason}
-	case l.Home:
+	case l.Home || !s.env.Durable: // No host would keep the checkpoint up to date.
 		t.end = homeward
 	default:
 		t.end = rerouting

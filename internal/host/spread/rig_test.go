@@ -45,6 +45,8 @@ type setup struct {
 	// store is nil for processes in memory.
 	store    store.Store
 	stateful bool
+	// volatile is as for [spread.New].
+	volatile bool
 	// unbound leaves the workers without the partner.
 	unbound bool
 	config  config.Config
@@ -146,7 +148,7 @@ func (r *rig) open() {
 		for _, name := range r.hosts {
 			members = append(members, config.Member{Name: name, Weight: 1})
 		}
-		c := spread.New(a, r.transport, members, false)
+		c := spread.New(a, r.transport, members, r.volatile)
 		a.OnClose(func(context.Context) error {
 			c.Close()
 			return nil

@@ -126,6 +126,34 @@ func TestShippedWorkOutlastsItsCoordinator(t *testing.T) {
 	})
 }
 
+func TestShippedWorkComesHomeToAnEngineThatCannotShipItAgain(t *testing.T) {
+	waits := b.Script(nil, b.In("flow", b.In("wait", b.In("for", "'PT1M'"))))
+	for name, c := range map[string]struct {
+		process string
+		hosts   []string
+		calls   []string
+	}{
+		"no hosts":         {twoSteps, nil, []string{":1m x2", ":1m y2", ":x on ", ":y on ", "h1:1m x2", "h1:x1", "h2:1m y2", "h2:y1"}},
+		"no hosts, a wait": {waits, nil, nil},
+		"no checkpoints":   {twoSteps, two, []string{"h1:1m x2", "h1:1m x2", "h1:x on h1", "h1:x1", "h2:1m y2", "h2:1m y2", "h2:y on h2", "h2:y1"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testenv.Bubble(t, func(t *testing.T) {
+				r := newRig(t, setup{process: c.process, hosts: two, store: memory.New()})
+				r.begin()
+				r.close()
+				r.hosts, r.volatile = c.hosts, true
+				r.open()
+				time.Sleep(time.Hour)
+				r.wantCalls(c.calls...)
+				if events := r.events(); events[len(events)-1].Type != event.Completed {
+					t.Errorf("the last event is %v", events[len(events)-1])
+				}
+			})
+		})
+	}
+}
+
 func (r *rig) operate(input vm.Input) {
 	r.t.Helper()
 	if _, err := r.app.Engine().Operate(r.t.Context(), r.events()[0].Instance, input); err != nil {
