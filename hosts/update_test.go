@@ -76,7 +76,7 @@ func TestT7ADaemonOfAnotherBuild(t *testing.T) {
 	want(t, ask(signed(stranger)), "host h1", "not signed by a key in the daemon's --trust")
 	wrong := signed(trusted)
 	wrong.Token, wrong.Wait = "a wrong token", time.Second
-	testenv.Await(t, "the token to be blamed", func() bool { return strings.Contains(ask(wrong), "one has another TUTTI_HOSTS_TOKEN") })
+	testenv.Await(t, "the token to be blamed", func() bool { return strings.Contains(ask(wrong), "it has another TUTTI_HOSTS_TOKEN") })
 	if strings.Contains(h1.output(), "started a worker") {
 		t.Fatal("a worker was started")
 	}

@@ -48,8 +48,9 @@ type Address struct {
 type Bus struct {
 	conn  *nats.Conn
 	token []byte
-	// stop ends the embedded server. It is nil for an outside one.
-	stop func()
+	// stop ends the embedded server, and server is its log. Both are nil for an outside one.
+	stop   func()
+	server *serverLog
 	// uploading makes those who offer one artifact at once send it once.
 	uploading sync.Mutex
 }

@@ -8,7 +8,9 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -51,9 +53,12 @@ func Embed(address, token string, files config.ServerTLS, insecure bool, log *sl
 		stop()
 		return nil, "", err
 	}
-	b.stop = stop
+	b.stop, b.server = stop, logger
 	return b, s.ClientURL(), nil
 }
+
+// TurnedAway reports whether the embedded server has refused anyone's token.
+func (b *Bus) TurnedAway() bool { return b.server != nil && b.server.refused.Load() }
 
 func serverOptions(address, token string, files config.ServerTLS, insecure bool) (*server.Options, error) {
 	host, service, err := net.SplitHostPort(address)
@@ -84,6 +89,8 @@ func serverOptions(address, token string, files config.ServerTLS, insecure bool)
 type serverLog struct {
 	log    *slog.Logger
 	failed chan error
+	// refused says that a client came with another token.
+	refused atomic.Bool
 	// told keeps a daemon that tries again and again from filling the log.
 	mu   sync.Mutex
 	told time.Time
@@ -95,11 +102,16 @@ func (*serverLog) Tracef(string, ...any)  {}
 func (*serverLog) Warnf(string, ...any)   {}
 
 func (l *serverLog) Errorf(format string, args ...any) {
+	problem := fmt.Sprintf(format, args...)
+	if strings.Contains(problem, server.ErrAuthentication.Error()) {
+		l.refused.Store(true)
+		problem += ": " + ErrToken.Error()
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Since(l.told) > config.HostSilence {
 		l.told = time.Now()
-		l.log.Warn("the NATS server for hosts has a problem", "error", fmt.Sprintf(format, args...))
+		l.log.Warn("the NATS server for hosts has a problem", "error", problem)
 	}
 }
 

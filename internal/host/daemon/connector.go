@@ -212,8 +212,8 @@ func (c *Connector) Status(host string) Status {
 	switch s := c.hosts[host]; {
 	case s != nil && time.Since(s.heard) < config.HostSilence:
 		return *s
-	case c.stranger:
-		return Status{Problem: errors.New("no daemon of that name answers, and one has another " + config.HostsTokenVariable)}
+	case c.stranger || c.bus.TurnedAway():
+		return Status{Problem: errors.New("no daemon of that name answers, and one was refused, as it has another " + config.HostsTokenVariable)}
 	}
 	return Status{Problem: errors.New("no daemon of that name answers")}
 }
