@@ -138,6 +138,11 @@ func (c *compiler) tie(a, branch syntax.Activity) string {
 		return "it compensates scopes outside it"
 	}
 	switch a := a.(type) {
+	case *syntax.ForEach:
+		// A flow has few children, so shipping this one would leave most hosts idle.
+		if _, ofFlow := branch.Base().Parent.(*syntax.Flow); a.Parallel && ofFlow && branch.Base().Placement.Host == nil {
+			return "it holds a parallel forEach"
+		}
 	case *syntax.Receive:
 		return "it receives a message"
 	case *syntax.Reply:

@@ -246,6 +246,21 @@ func TestNamedHostsAndNestedFlows(t *testing.T) {
 	}
 }
 
+func TestALoopInAFlowIsSpreadUnlessItsBranchNamesAHost(t *testing.T) {
+	loop := b.Each("i", "4", b.Ask("$i", ""))
+	for branch, calls := range map[string][]string{
+		loop:                                  {"h1:1", "h1:2", "h2:3", "h2:4"},
+		b.In("sequence", b.In("flow", loop)):  {"h1:1", "h1:2", "h2:3", "h2:4"},
+		b.In(`sequence tt:host="'h2'"`, loop): {"h2:1", "h2:2", "h2:3", "h2:4"},
+	} {
+		testenv.Bubble(t, func(t *testing.T) {
+			r := newRig(t, setup{hosts: two, process: b.Script(nil, b.In("flow", branch, "<empty/>"))})
+			r.ask()
+			r.wantCalls(calls...)
+		})
+	}
+}
+
 func TestAShippedBranchCallsItsOwnEngineOnce(t *testing.T) {
 	callee := fstest.MapFS{}
 	slow := b.Script(nil, b.Ask("'1m in the callee'", "s"))
@@ -276,7 +291,8 @@ func TestACallThatAHostWouldSendElsewhereIsMadeAtHome(t *testing.T) {
 
 func TestABusyBranchSendsItsEventsLateButWhole(t *testing.T) {
 	// The first 29 answers each come in a step of their own, and the rest take a minute.
-	wide := b.Script(nil, b.In("flow", b.Each("i", "100", b.Ask("concat($i * ($i &lt; 30) + 60000 * ($i >= 30), 'ms')", ""))))
+	wide := b.Script(nil, b.In("flow", b.In(`sequence tt:host="'h1'"`,
+		b.Each("i", "100", b.Ask("concat($i * ($i &lt; 30) + 60000 * ($i >= 30), 'ms')", "")))))
 	testenv.Bubble(t, func(t *testing.T) {
 		r := newRig(t, setup{process: wide, hosts: two})
 		r.begin()
