@@ -130,7 +130,7 @@ func spreadOf(p *syntax.Process, a syntax.Activity, branches []syntax.Activity, 
 	for i, branch := range branches {
 		plan := &compiled.Plans[i]
 		b := Branch{Activity: activityOf(p, branch), Mode: "shipped", Reads: names(plan.Reads), Writes: names(plan.Writes)}
-		if o := plan.Steered; o != nil {
+		if o := plan.Obstacle(env); o != nil {
 			b.Mode, b.Why = "steered", fmt.Sprintf("%s (line %d)", o.Reason, o.At.Position().Line)
 		}
 		if host := branch.Base().Placement.Host; host != nil {

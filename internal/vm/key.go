@@ -86,6 +86,14 @@ func (x *Execution) Hold(slot *Slot, key string) {
 	}
 }
 
+// Holders returns how many key slots of the instance have a key.
+func (x *Execution) Holders(key string) int {
+	if k := x.state.keys[key]; k != nil {
+		return k.holds
+	}
+	return 0
+}
+
 // Index lets operators find the instance by a key that it does not hold.
 func (x *Execution) Index(key string) { x.state.key(key).indexed = true }
 

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"iter"
 	"strconv"
 
 	"github.com/tutti/tutti/internal/value"
@@ -51,12 +52,39 @@ func (x *Execution) SessionHost(slot *Slot) (host string, open bool) {
 	return host, x.Get(slot).IsSet()
 }
 
+// OpenSessions yields each session slot that is open, with its frame, in x and all
+// that runs inside it.
+func (x *Execution) OpenSessions() iter.Seq2[*Execution, *Slot] {
+	return func(yield func(*Execution, *Slot) bool) { x.openSessions(yield) }
+}
+
+func (x *Execution) openSessions(yield func(*Execution, *Slot) bool) bool {
+	if x.slots != nil {
+		for _, slot := range x.site.Layout.byKind[SessionSlot] {
+			if x.slots[slot.index].IsSet() && !yield(x, slot) {
+				return false
+			}
+		}
+	}
+	for child := range x.children.all() {
+		if !child.openSessions(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// OpenSession gives a slot that is not open a hold on a session at a host.
+func (x *Execution) OpenSession(slot *Slot, host string) {
+	x.Set(slot, holdValue(-int64(x.state.nextSerial()), host))
+}
+
 // Session returns the session in a slot, which it opens if need be, and a ticket
 // for [Execution.SessionAnswered]. Holds share a session if they have the same
 // link, in the same frame, and the same key, unless that is empty.
 func (x *Execution) Session(slot, link *Slot, key string) (s *Session, ticket int64) {
 	if !x.Get(slot).IsSet() {
-		x.Set(slot, holdValue(-int64(x.state.nextSerial()), x.Host()))
+		x.OpenSession(slot, x.Host())
 	}
 	held, host := holdOf(*x.Get(slot))
 	s = &Session{Hold: x.state.holdName(held), Resumed: held > 0, Host: host}

@@ -35,7 +35,10 @@ type Plan struct {
 	Reads, Writes []*vm.Slot
 	// Sessions are those from outside it that it uses if their ports are stateful.
 	Sessions []SessionUse
-	// Steered is why its control must stay at home, or nil if it can be shipped.
+	// Shared are its own on links from outside it. Their keys may be those of
+	// sessions that others hold, which only home can tell.
+	Shared []SessionUse
+	// Steered is why its control must stay at home, or nil if only a session can keep it there.
 	Steered *Obstacle
 }
 
@@ -43,6 +46,8 @@ type Plan struct {
 type SessionUse struct {
 	Port *vm.Port
 	Slot *vm.Slot
+	// At is the first such invoke.
+	At vm.Source
 }
 
 // Obstacle is what keeps a branch from being shipped.
@@ -147,12 +152,25 @@ func describeHost(name string) string {
 	return fmt.Sprintf("host %q", name)
 }
 
+// Obstacle returns what keeps the branch from ever being shipped in env, or nil.
+func (p *Plan) Obstacle(env *vm.Env) *Obstacle {
+	if p.Steered != nil {
+		return p.Steered
+	}
+	for _, use := range p.Shared {
+		if env.HasSessions(use.Port) {
+			return &Obstacle{Reason: "it may share a session of partner link " + use.Port.Link + ", which is declared outside it", At: use.At}
+		}
+	}
+	return nil
+}
+
 // ships reports whether the branch can run wholly on the host that it is placed
 // on. A session from outside it must be open there, or else two branches might
 // each open it.
 func (p *Plan) ships(x *vm.Execution, host string) bool {
 	host = vm.StandIn(x.Env().Hosts, host)
-	return p.Steered == nil && host != "" && !slices.ContainsFunc(p.Sessions, func(use SessionUse) bool {
+	return p.Obstacle(x.Env()) == nil && host != "" && !slices.ContainsFunc(p.Sessions, func(use SessionUse) bool {
 		at, _ := x.SessionHost(use.Slot)
 		return x.Env().HasSessions(use.Port) && at != host
 	})

@@ -32,6 +32,11 @@ func (c *compiler) session(a *syntax.Invoke) activity.Session {
 	if c.sessions == nil {
 		c.sessions = map[*syntax.PartnerLink][]activity.Session{}
 	}
+	s.Peers = map[*vm.Slot][]*activity.CorrelationSet{}
+	if earlier := c.sessions[link]; earlier != nil {
+		s.Peers = earlier[0].Peers
+	}
+	s.Peers[s.Slot] = s.Sets
 	c.sessions[link] = append(c.sessions[link], s)
 	return s
 }

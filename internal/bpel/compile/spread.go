@@ -96,10 +96,16 @@ func (c *compiler) plan(p *activity.Plan, branch syntax.Activity) {
 	}
 	syntax.Inspect(branch, func(a syntax.Activity) bool {
 		if invoke, ok := a.(*syntax.Invoke); ok {
-			if slot := c.session(invoke).Slot; !seen[slot] && !inside.declares(slot) {
-				seen[slot] = true
-				p.Sessions = append(p.Sessions, activity.SessionUse{Port: c.partnerLinks[invoke.PartnerLink.Decl].Partner, Slot: slot})
+			link := c.partnerLinks[invoke.PartnerLink.Decl]
+			use := activity.SessionUse{Port: link.Partner, Slot: c.session(invoke).Slot, At: source{a.Base(), c.process.Document}}
+			switch {
+			case seen[use.Slot] || inside.declares(link.Slot):
+			case inside.declares(use.Slot):
+				p.Shared = append(p.Shared, use)
+			default:
+				p.Sessions = append(p.Sessions, use)
 			}
+			seen[use.Slot] = true
 		}
 		if p.Steered == nil {
 			p.Steered = c.obstacle(a, c.tie(a, branch))

@@ -36,6 +36,7 @@ type rig struct {
 	mu       sync.Mutex
 	calls    []call
 	sessions map[string]int // that are open, by host
+	opened   int
 }
 
 type setup struct {
@@ -87,6 +88,7 @@ func (r *rig) count(host string, n int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.sessions[host] += n
+	r.opened += max(n, 0)
 }
 
 // partner answers a call with its own message. A text that begins with a duration

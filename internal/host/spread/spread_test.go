@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -210,6 +211,50 @@ func TestSessionsPinBranchesAndCloseWithTheirScope(t *testing.T) {
 			reply := r.begin()
 			r.lose("h2")
 			want(t, <-reply, "hostLost: host h2 was lost, with the session")
+		})
+	}
+}
+
+func TestHoldsWithOneKeyShareASessionOnOneHost(t *testing.T) {
+	link := b.In("partnerLinks", `<partnerLink name="partner" partnerLinkType="t:Link" partnerRole="service"/>`)
+	set := b.In("correlationSets", `<correlationSet name="c" properties="t:text"/>`)
+	ask := func(key string) string {
+		correlated := `outputVariable="call"><correlations><correlation set="c" initiate="join" pattern="request"/></correlations></invoke>`
+		return strings.Replace(b.Ask(key, ""), `outputVariable="call"/>`, correlated, 1)
+	}
+	user := func(key string) string { return b.In("scope", set, b.In("sequence", ask(key), ask(key))) }
+	for name, c := range map[string]struct {
+		body string
+		// calls counts them by "host:text".
+		calls map[string]int
+	}{
+		"siblings":       {b.Each("i", "4", user("'1s'")), map[string]int{"h1:1s": 8}},
+		"in a flow":      {b.In("flow", user("'1s'"), user("'1s'")), map[string]int{"h1:1s": 4}},
+		"an outer one":   {b.In("scope", set, b.In("sequence", ask("'1s'"), b.Each("i", "2", user("'1s'")))), map[string]int{":1s": 5}},
+		"two keys":       {b.Each("i", "4", user("concat(1 + ($i > 3), 's')")), map[string]int{"h1:1s": 6, "h2:2s": 2}},
+		"a key each":     {b.Each("i", "2", user("concat($i, 's')")), map[string]int{"h1:1s": 2, "h2:2s": 2}},
+		"a link each":    {b.Each("i", "2", b.In("scope", link, user("'1s'"))), map[string]int{"h1:1s": 2, "h2:1s": 2}},
+		"one, then next": {b.In("flow", user("'1s'"), b.In("sequence", b.In("wait", b.In("for", "'PT1M'")), user("'1s'"))), map[string]int{"h1:1s": 2, "h2:1s": 2}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testenv.Bubble(t, func(t *testing.T) {
+				r := newRig(t, setup{process: b.Script(nil, c.body), hosts: two, stateful: true, store: memory.New()})
+				reply, calls := r.ask(), map[string]int{}
+				for _, call := range r.seen() {
+					calls[call]++
+				}
+				if reply != "" || !maps.Equal(calls, c.calls) {
+					t.Errorf("the reply is %q and the calls are %v, want %v", reply, calls, c.calls)
+				}
+				if r.opened != len(c.calls) {
+					t.Errorf("%d sessions were opened, want %d", r.opened, len(c.calls))
+				}
+				for host, open := range r.sessions {
+					if open != 0 {
+						t.Errorf("host %q has %d sessions open", host, open)
+					}
+				}
+			})
 		})
 	}
 }
