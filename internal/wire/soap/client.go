@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/value"
@@ -29,8 +30,9 @@ type ClientOptions struct {
 type Client struct {
 	options ClientOptions
 	// own is nil if the connections were given.
-	own     *partner.Pool
-	buffers *buffers
+	own         *partner.Pool
+	buffers     *buffers
+	lastAddress atomic.Pointer[parsedAddress]
 }
 
 // NewClient returns a client that keeps connections open between calls.
@@ -69,7 +71,7 @@ func (c *Client) Close() {
 func (c *Client) Call(
 	ctx context.Context, p *Port, o *wsdl.Operation, address string, m *value.Message, id string,
 ) (*value.Message, error) {
-	target, err := partner.ParseAddress(address)
+	target, err := c.target(address)
 	if err != nil {
 		return nil, fmt.Errorf("calling %s: %w: %w", o.Name, ErrNotSent, err)
 	}
@@ -81,6 +83,23 @@ func (c *Client) Call(
 		return nil, f
 	}
 	return nil, fmt.Errorf("calling %s at %s: %w", o.Name, config.Redact(address), err)
+}
+
+// A parsedAddress is kept since nearly every call of a link goes to one address.
+type parsedAddress struct {
+	text string
+	url  *url.URL
+}
+
+func (c *Client) target(address string) (*url.URL, error) {
+	if last := c.lastAddress.Load(); last != nil && last.text == address {
+		return last.url, nil
+	}
+	u, err := partner.ParseAddress(address)
+	if err == nil {
+		c.lastAddress.Store(&parsedAddress{address, u})
+	}
+	return u, err
 }
 
 func (c *Client) call(

@@ -19,10 +19,7 @@ import (
 // or answered, while it is still being written.
 const smallBody = 16 << 10
 
-var (
-	readers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
-	writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 2*smallBody) }}
-)
+var readers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
 
 type conn struct {
 	net.Conn
@@ -31,6 +28,7 @@ type conn struct {
 	// readable reports, without waiting, whether anything has come.
 	readable  func() bool
 	idleSince time.Time
+	exchanges int
 }
 
 // An exchange is one request and its reply. It is also the reply's body.
@@ -56,10 +54,10 @@ func (c *conn) exchange(r *http.Request, trace *httptrace.ClientTrace) (*http.Re
 	x.unwatch = context.AfterFunc(x.ctx, func() { c.Close() })
 	x.limit = io.LimitedReader{R: c.Conn, N: c.transport.plain.MaxResponseHeaderBytes}
 	x.reader.Reset(&x.limit)
-	if r.ContentLength < 0 || r.ContentLength > smallBody {
+	if !isSmall(r) {
 		x.written = make(chan error, 1)
-		go func() { x.written <- c.write(r) }()
-	} else if err := c.write(r); err != nil {
+		go func() { x.written <- r.Write(c.Conn) }()
+	} else if err := writeSmall(c.Conn, r); err != nil {
 		return nil, x.end(err)
 	}
 	response, err := x.readHeader(r, trace)
@@ -76,17 +74,6 @@ func (c *conn) exchange(r *http.Request, trace *httptrace.ClientTrace) (*http.Re
 		response.Body = x
 	}
 	return response, nil
-}
-
-func (c *conn) write(r *http.Request) error {
-	w := writers.Get().(*bufio.Writer)
-	defer writers.Put(w)
-	defer w.Reset(nil)
-	w.Reset(c.Conn)
-	if err := r.Write(w); err != nil {
-		return err
-	}
-	return w.Flush()
 }
 
 // readHeader passes over interim replies, such as 100 Continue.

@@ -4,7 +4,7 @@
 // call passes between goroutines four times, which costs more than all the rest of
 // it, and an idle connection holds two stacks and two buffers. Here the caller's
 // goroutine writes the request and reads the reply, and an idle connection holds
-// nothing. The bytes are still written and parsed by net/http.
+// nothing. Replies are still parsed by net/http.
 //
 // It speaks HTTP/1.1, never sends a request twice, and leaves to the plain
 // transport whatever goes through a proxy or is not valid.
@@ -118,6 +118,9 @@ func (t *Transport) dial(ctx context.Context, u *url.URL) (*conn, error) {
 	return c, nil
 }
 
+// justUsed is an idle time after which no partner that keeps connections closes one.
+const justUsed = time.Millisecond
+
 // take returns an idle connection on which nothing has come, not even its end, or nil.
 func (t *Transport) take(at origin) *conn {
 	for {
@@ -130,7 +133,7 @@ func (t *Transport) take(at origin) *conn {
 		c := idle[len(idle)-1]
 		t.idle[at] = slices.Delete(idle, len(idle)-1, len(idle))
 		t.mu.Unlock()
-		if !c.readable() {
+		if c.exchanges > 1 && time.Since(c.idleSince) < justUsed || !c.readable() {
 			return c
 		}
 		c.Close()
@@ -141,7 +144,7 @@ func (t *Transport) take(at origin) *conn {
 func (t *Transport) keep(c *conn) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	c.idleSince = time.Now()
+	c.idleSince, c.exchanges = time.Now(), c.exchanges+1
 	t.idle[c.origin] = append(t.idle[c.origin], c)
 	if t.reaper == nil && t.plain.IdleConnTimeout > 0 {
 		t.reaper = time.AfterFunc(t.plain.IdleConnTimeout/reaps, t.reap)

@@ -30,6 +30,10 @@ func post(ctx context.Context, t http.RoundTripper, address, body string, header
 	if r.GetBody = nil; header != nil {
 		r.Header.Set(header[0], header[1])
 	}
+	return send(t, r)
+}
+
+func send(t http.RoundTripper, r *http.Request) string {
 	response, err := t.RoundTrip(r)
 	if err != nil {
 		return "failed"
@@ -110,6 +114,32 @@ func TestItAgreesWithThePlainTransport(t *testing.T) {
 	}
 }
 
+func TestItSendsWhatThePlainTransportDoes(t *testing.T) {
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprint(w, r.Method, r.RequestURI, r.Host, r.Header, r.TransferEncoding, string(body))
+	}))
+	defer s.Close()
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	fast, slow := direct.New(plain()), plain()
+	defer fast.CloseIdleConnections()
+	defer slow.CloseIdleConnections()
+	for range 300 {
+		method, path, body := pick("GET", "POST", "PUT", "PATCH", "DELETE"), pick("", "/", "/a b/ü?x=1&y", "/a%2Fb#c"), pick("", "text")
+		host, name, value := pick("", "other.test:81"), pick("SOAPAction", "User-Agent", "Host", "Content-Length", "Transfer-Encoding"), pick("", " 7 ")
+		var got [2]string
+		for i, transport := range []http.RoundTripper{fast, slow} {
+			r, _ := http.NewRequestWithContext(t.Context(), method, s.URL+path, strings.NewReader(body))
+			r.Host, r.Header[name], r.Header["Many"] = host, []string{value}, []string{"a", "b"}
+			got[i] = send(transport, r)
+		}
+		if got[0] != got[1] || got[0] == "failed" {
+			t.Fatalf("got %s, want %s", got[0], got[1])
+		}
+	}
+}
+
 func TestBytesLeftOverAreNeverTheNextReply(t *testing.T) {
 	address, _ := scripted(t, []string{replies[0] + replies[1], replies[2]})
 	fast := direct.New(plain())
@@ -154,6 +184,8 @@ func TestConnectionsAreKeptUntilTheyAreClosedOrOld(t *testing.T) {
 		if got := post(t.Context(), fast, s.URL, "a") + post(t.Context(), fast, s.URL, "b"); got != "200 a200 b" || all.Load() != 1 {
 			t.Errorf("got %q on %d connections", got, all.Load())
 		}
+		fast.CloseIdleConnections()
+		post(t.Context(), fast, s.URL, "a")
 		s.CloseClientConnections()
 		testenv.Await(t, "the close", func() bool { return open.Load() == 0 })
 		if got := post(t.Context(), fast, s.URL, "c"); got != "200 c" {
