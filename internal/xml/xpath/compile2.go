@@ -259,6 +259,9 @@ func (cc *compiler2) name(name QName, offset int) tree.Name {
 func (cc *compiler2) cast(e *Cast) eval2 {
 	name, operand := cc.name(e.Type, e.Offset()), cc.expr(e.Operand)
 	cast := casterFor(name.Local)
+	if name.Local == "QName" { // which takes no default namespace, like any name here
+		cast = qnameIn(WithStandardPrefixes(cc.static.Namespaces).Bind("", ""))
+	}
 	if cast == nil || name.Space != schemaNamespace {
 		return cc.fail(errorAt(e.Offset(), "a cast to %s is not supported", e.Type))
 	}

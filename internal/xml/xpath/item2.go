@@ -17,6 +17,7 @@ type itemKind uint8
 const (
 	untypedItem itemKind = iota
 	nodeItem
+	qnameItem
 	stringItem
 	boolItem
 	decimalItem // integers too
@@ -28,7 +29,7 @@ const (
 )
 
 func (k itemKind) String() string {
-	return [...]string{"untypedAtomic", "node", "string", "boolean", "decimal", "double", "duration", "dateTime", "date", "time"}[k]
+	return [...]string{"untypedAtomic", "node", "QName", "string", "boolean", "decimal", "double", "duration", "dateTime", "date", "time"}[k]
 }
 
 func (k itemKind) textual() bool { return k <= stringItem }
@@ -41,7 +42,8 @@ type item struct {
 	zoned   bool // of a moment; one without a zone is in UTC
 	node    tree.Cursor
 	text    string
-	double  float64 // of a boolean too
+	name    *tree.Name // of a QName, whose text is as it was written
+	double  float64    // of a boolean too
 	decimal *big.Rat
 	moment  time.Time
 	// A duration has months or microseconds, or both with one sign.
@@ -82,7 +84,7 @@ const decimalPlaces = 18
 // the integer and decimal fields that processes copy it to.
 func (i item) String() string {
 	switch i.kind {
-	case nodeItem, untypedItem, stringItem:
+	case nodeItem, untypedItem, qnameItem, stringItem:
 		return i.atom().text
 	case boolItem:
 		return strconv.FormatBool(i.double != 0)
@@ -201,7 +203,7 @@ func (s sequence) value() Value {
 	case i.kind == doubleItem, i.kind == decimalItem && FormatNumber(i.number()) == i.String():
 		return NumberValue(i.number())
 	}
-	return StringValue(s[0].String())
+	return Value{typ: StringType, text: s[0].String(), name: s[0].name}
 }
 
 // sequenceOf returns a value of XPath 1.0. A string is given the kind.
@@ -210,7 +212,10 @@ func sequenceOf(v Value, textKind itemKind) sequence {
 	case BoolType:
 		return sequence{boolOf(v.Bool())}
 	case StringType:
-		return sequence{{kind: textKind, text: v.text}}
+		if v.name != nil {
+			textKind = qnameItem
+		}
+		return sequence{{kind: textKind, text: v.text, name: v.name}}
 	case NumberType:
 		if math.Abs(v.number) < maxExact && v.number == math.Trunc(v.number) {
 			return sequence{integerOf(int64(v.number))}

@@ -21,7 +21,7 @@ type function2 struct {
 func IsFunction2(name tree.Name) bool {
 	switch name.Space {
 	case schemaNamespace:
-		return casterFor(name.Local) != nil
+		return casterFor(name.Local) != nil || name.Local == "QName"
 	case functionsNamespace:
 		name.Space = ""
 	}
@@ -29,7 +29,7 @@ func IsFunction2(name tree.Name) bool {
 }
 
 func library2(name tree.Name) function2 {
-	for _, section := range [...]func(string) function2{sequenceFunction, aggregateFunction, roundingFunction, textFunction, temporalFunction} {
+	for _, section := range [...]func(string) function2{sequenceFunction, aggregateFunction, roundingFunction, textFunction, temporalFunction, qnameFunction} {
 		if f := section(name.Local); f.call != nil && name.Space == "" {
 			return f
 		}
@@ -154,6 +154,8 @@ type identity struct {
 
 func identityOf(i item) identity {
 	switch {
+	case i.kind == qnameItem:
+		return identity{qnameItem, i.name.String()}
 	case i.kind.textual():
 		return identity{stringItem, i.String()}
 	case i.kind.numeric():

@@ -67,6 +67,8 @@ func compareItems(op Op, a, b item) (bool, error) {
 // compares with text by code points (XPath 2.0 §3.5.2). NaN has no order.
 func orderOf(a, b item) (order int, ordered bool, err error) {
 	switch {
+	case a.kind == qnameItem && b.kind == qnameItem:
+		return strings.Compare(a.name.String(), b.name.String()), true, nil
 	case a.kind.textual() && b.kind.textual():
 		return strings.Compare(a.String(), b.String()), true, nil
 	case a.kind == decimalItem && b.kind == decimalItem:

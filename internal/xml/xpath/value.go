@@ -35,6 +35,7 @@ type Value struct {
 	number float64
 	text   string
 	nodes  []tree.Cursor
+	name   *tree.Name
 }
 
 // BoolValue returns a boolean.
@@ -55,6 +56,14 @@ func (v Value) Type() Type { return v.typ }
 
 // Nodes returns the members of a node-set, and nil for any other value.
 func (v Value) Nodes() []tree.Cursor { return v.nodes }
+
+// QName returns the expanded name of a string that is an xs:QName of XPath 2.0.
+func (v Value) QName() (tree.Name, bool) {
+	if v.name == nil {
+		return tree.Name{}, false
+	}
+	return *v.name, true
+}
 
 // Bool converts v to a boolean (§4.3).
 func (v Value) Bool() bool {

@@ -64,6 +64,13 @@ distinct-values(n), index-of(n, '10'), reverse(1 to 3), subsequence(1 to 9, 8), 
 insert-before(1 to 2, 2, 'x'), exists(n), deep-equal(n[1], n[3]), name(root()/*) => 1 x 2 true true order
 sum(n), sum(()), avg((1, 2)), max(n), min(('b', 'a')), sum((xs:dayTimeDuration('P1D'), xs:dayTimeDuration('PT1H'))) => 29 0 1.5 10 a P1DT1H
 round(2.5), round(-2.5), floor(-0.5), ceiling(n[2] div 2), abs(-1.25), round-half-to-even(2.345, 2), round-half-to-even(250, -2) => 3 -2 -1 5 1.25 2.34 200
+QName('urn:p', 'q:s'), QName('urn:p', 'q:s') eq node-name(*:s), QName('urn:q', 'p:s') = node-name(*:s), node-name(@due), count(node-name(n[1]/text())) => q:s true false due 0
+for $q in resolve-QName('p:a', .) return (prefix-from-QName($q), local-name-from-QName($q), namespace-uri-from-QName($q)) => p a urn:p
+xs:QName('n') eq QName('', 'n'), 'q:n' castable as xs:QName, count(prefix-from-QName(QName('urn:p', 'a'))) => true false 0
+distinct-values((QName('urn:p', 'a:n'), QName('urn:p', 'b:n'), QName('urn:q', 'a:n'))) => a:n a:n
+QName('', 'p:a') => error: needs a namespace
+QName('urn:p', 'a b') => error: is not a QName
+local-name-from-QName('a') => error: is not an xs:QName
 1 div 0 => error: division by zero
 xs:date('2030-02-30') => error: is not an xs:date
 n eq 10 => error: single values
@@ -74,7 +81,7 @@ for $i in 1 to 2000, $j in 1 to 2000 return () => error: limit
 1 instance of xs:integer => error: "instance of" is not supported
 let $x := 1 return $x => error: "let" is XQuery
 doc('a.xml') => error: doc() is not defined, or is not in the supported part
-1 cast as xs:QName => error: a cast to xs:QName is not supported
+1 cast as xs:NOTATION => error: a cast to xs:NOTATION is not supported
 for $i in 1 return $j => error: undeclared
 `
 
