@@ -38,6 +38,19 @@ func (x *Execution) Listen(tag int, r *Route) {
 	x.await(&wait{kind: messageWait, tag: tag, route: r, key: x.site.node.(Receiver).Key(x, tag)})
 }
 
+// Listeners returns the oldest listens for a route under a key: two at most,
+// which is as many as a [Delivery] looks at.
+func (x *Execution) Listeners(r *Route, key string) (found []Listener) {
+	k := x.state.keys[key]
+	if k == nil || k.listens(r) == nil {
+		return nil
+	}
+	for e := k.listens(r).head; e != nil && len(found) < 2; e = e.next {
+		found = append(found, Listener{e.item.x, e.item.tag})
+	}
+	return found
+}
+
 // Delivery is the [Input] that offers a message to an instance. It is refused,
 // with no effect, unless a listen matches it.
 type Delivery struct {

@@ -61,7 +61,9 @@ func (e *OnEvent) Enter(x *vm.Execution) vm.Next {
 // Wake enables the handler. If the scope's body has yet to initiate one of its
 // correlation sets, it takes no message until then.
 func (e *OnEvent) Wake(x *vm.Execution) vm.Next {
-	e.Inbound.enable(x, 0)
+	if err := e.Inbound.enable(x, 0); err != nil {
+		return x.Throw(blame(e.Source, err))
+	}
 	return x.Wait()
 }
 

@@ -28,6 +28,8 @@ type Inbound struct {
 	// Callback may be nil. With ByCallback it also listens under that one's key.
 	Callback   *Callback
 	ByCallback bool
+	// EarlyConflicts has it look for a conflict when it is enabled, too.
+	EarlyConflicts bool
 }
 
 // receiver is a node with inbound message activities, one for each tag.
@@ -56,14 +58,19 @@ func (in *Inbound) listen(x *vm.Execution, tag int) error {
 			return uninitiated(set)
 		}
 	}
-	in.enable(x, tag)
-	return nil
+	return in.enable(x, tag)
 }
 
-func (in *Inbound) enable(x *vm.Execution, tag int) {
+func (in *Inbound) enable(x *vm.Execution, tag int) error {
+	if in.EarlyConflicts {
+		if err := in.earlyConflict(x, tag); err != nil {
+			return err
+		}
+	}
 	if x.Listen(tag, in.Route); in.ByCallback {
 		x.Listen(tag+callbackTag, in.Route)
 	}
+	return nil
 }
 
 func (in *Inbound) takeStart(x *vm.Execution) (vm.Delivery, bool) {
@@ -76,20 +83,47 @@ func (in *Inbound) takeStart(x *vm.Execution) (vm.Delivery, bool) {
 // conflict returns the fault for a message that the rivals could take too.
 func (in *Inbound) conflict(x *vm.Execution, rivals []vm.Listener) error {
 	for _, rival := range rivals {
-		other := rival.Execution.Node().(receiver).inbound(rival.Tag % callbackTag)
-		if other == in && rival.Execution == x || in.PartnerLink == nil || !sameSlot(x, in.PartnerLink, rival.Execution, other.PartnerLink) {
-			continue
+		switch competes, sameSets := in.compare(x, rival); {
+		case sameSets:
+			return in.conflicting()
+		case competes:
+			return fault.AmbiguousReceive.Errorf("the message for %s fits two waiting activities", in.Route.ID)
 		}
-		same := len(in.Correlations) == len(other.Correlations)
-		for _, c := range in.Correlations {
-			same = same && slices.ContainsFunc(other.Correlations, func(o *Correlation) bool { return o.Set == c.Set })
-		}
-		if same {
-			return fault.ConflictingReceive.Errorf("two activities wait for %s with the same correlation sets", in.Route.ID)
-		}
-		return fault.AmbiguousReceive.Errorf("the message for %s fits two waiting activities", in.Route.ID)
 	}
 	return nil
+}
+
+// earlyConflict returns the fault for enabling in beside its equal. A key that
+// may yet change is left to be judged when a message comes.
+func (in *Inbound) earlyConflict(x *vm.Execution, tag int) error {
+	key := in.key(x, tag)
+	if key.Loose {
+		return nil
+	}
+	for _, rival := range x.Listeners(in.Route, key.Text) {
+		if _, sameSets := in.compare(x, rival); sameSets {
+			return in.conflicting()
+		}
+	}
+	return nil
+}
+
+func (in *Inbound) conflicting() error {
+	return fault.ConflictingReceive.Errorf("two activities wait for %s with the same correlation sets", in.Route.ID)
+}
+
+// compare reports whether a listen is another one on the same partner link, and
+// if so whether it has the same correlation sets.
+func (in *Inbound) compare(x *vm.Execution, rival vm.Listener) (competes, sameSets bool) {
+	other := rival.Execution.Node().(receiver).inbound(rival.Tag % callbackTag)
+	if other == in && rival.Execution == x || in.PartnerLink == nil || !sameSlot(x, in.PartnerLink, rival.Execution, other.PartnerLink) {
+		return false, false
+	}
+	sameSets = len(in.Correlations) == len(other.Correlations)
+	for _, c := range in.Correlations {
+		sameSets = sameSets && slices.ContainsFunc(other.Correlations, func(o *Correlation) bool { return o.Set == c.Set })
+	}
+	return true, sameSets
 }
 
 func sameSlot(x *vm.Execution, a *vm.Slot, y *vm.Execution, b *vm.Slot) bool {

@@ -175,6 +175,7 @@ func (c *compiler) key(in *syntax.Interaction, n *activity.Inbound) {
 		}
 	}
 	n.Required, n.Optional = setsOf(required), setsOf(optional)
+	n.EarlyConflicts = c.process.Options.EarlyConflicts
 
 	// The one start activity of a process never listens.
 	if n.Start && len(c.starts) == 1 {

@@ -27,6 +27,9 @@ type Options struct {
 	// LaxCorrelations leaves a set that is initiated as it is, whatever a message says,
 	// and does not compare it with one that is sent.
 	LaxCorrelations bool
+	// EarlyConflicts raises conflictingReceive when the second activity is enabled,
+	// without waiting for a message that both could take.
+	EarlyConflicts bool
 	// Callbacks, unless nil, has messages say which conversation they are part of.
 	Callbacks CallbackHeaders
 }
