@@ -10,12 +10,19 @@ import (
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 	"github.com/tutti/tutti/internal/xml/xpath"
+	"github.com/tutti/tutti/internal/xml/xsd"
 )
 
 // expression translates the calls of 1.1 in e to variable references.
 func (r *reading) expression(e *syntax.Expr) {
 	if !e.Process.Options.Supports(e.Language) {
 		return
+	}
+	for prefix, space := range e.Namespaces.All() {
+		// The drafts of XPath 2.0 had the duration types in a namespace of their own.
+		if strings.HasPrefix(space, "http://www.w3.org/") && strings.HasSuffix(space, "/xpath-datatypes") {
+			e.Namespaces = e.Namespaces.Bind(prefix, xsd.Namespace)
+		}
 	}
 	if trimmed, ok := strings.CutSuffix(tree.TrimSpace(e.Text), ">"); ok && e.Tree == nil {
 		if x, err := e.Process.Options.ParseXPath(e.Language, e.Text[:strings.Index(e.Text, trimmed)+len(trimmed)]); err == nil {
@@ -29,8 +36,12 @@ func (r *reading) expression(e *syntax.Expr) {
 			e.Tree, e.Err, e.Language = x, nil, syntax.XPath2
 		}
 	}
-	if e.Tree != nil {
-		e.Tree = r.translate(e, e.Tree)
+	if e.Tree == nil {
+		return
+	}
+	e.Tree = r.translate(e, e.Tree)
+	if r.dialect == ODE && !e.IsQuery() && !e.IsJoin() && e.Node.Name().Local != "to" {
+		r.withoutContext(e, e.Tree)
 	}
 }
 

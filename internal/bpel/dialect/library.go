@@ -13,6 +13,7 @@ import (
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/xpath"
+	"github.com/tutti/tutti/internal/xml/xslt"
 )
 
 // library returns the vendors' XPath functions.
@@ -26,6 +27,12 @@ func library() map[tree.Name]syntax.Function {
 	add("", "upper-case", defined(1, "upper-case($a)")) // Jaxen has these three in XPath 1.0
 	add("", "lower-case", defined(1, "lower-case($a)"))
 	add("", "ends-with", defined(2, "ends-with($a, $b)"))
+	add("", nothingFunction, syntax.Function{Compile: nothing})
+	formatNumber := syntax.Function{MinArgs: 2, MaxArgs: 2, Compile: func(call syntax.Call) (xpath.Code, error) {
+		return xslt.FormatNumber(call.Args[0], call.Args[1]), nil
+	}}
+	add("", "format-number", formatNumber)
+	add("http://www.w3.org/2005/xpath-functions", "format-number", formatNumber)
 	odeLibrary(func(names string, f syntax.Function) { add(odeExtension, names, f) })
 
 	for _, kind := range [...]string{"date", "time", "dateTime"} {

@@ -30,10 +30,23 @@ func (w *rewriter) mend(e *element) {
 	case "process":
 		w.declareExchanges(e)
 	}
+	w.faultPrefix(e)
 	if name := e.get("messageExchange"); name != "" && !e.declaresExchange(name) && !slices.Contains(w.exchanges, name) {
 		w.Warnf(e.attr("messageExchange"), CodeTolerated, "message exchange %q is not declared; it is taken as the process's", name)
 		w.exchanges = append(w.exchanges, name)
 	}
+}
+
+// faultPrefix gives the undeclared prefix of a fault's name a namespace of its own.
+func (w *rewriter) faultPrefix(e *element) {
+	name := e.get("faultName")
+	if _, err := e.scope.Resolve(name); err == nil || !syntax.IsQName(name) {
+		return
+	}
+	prefix, _ := splitQName(name)
+	w.Warnf(e.attr("faultName"), syntax.CodeUndeclaredPrefix,
+		"the prefix of %q is not declared, so it matches only a name with the same undeclared prefix", name)
+	e.scope = e.scope.Bind(prefix, "urn:tutti:undeclared:"+prefix)
 }
 
 // text returns the text directly inside e.

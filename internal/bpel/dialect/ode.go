@@ -211,6 +211,9 @@ func renamed(call syntax.Call, c *xpath.Context) (*tree.Node, error) {
 		case i == 0:
 			n = n.WithName(name, prefix)
 		default:
+			if name.Space != "" && (prefix == "" || prefix == n.Prefix() && name.Space != n.Name().Space) {
+				prefix = n.Prefix() + "type" // so as not to rebind the element's own
+			}
 			xsiType := tree.Name{Space: xsd.InstanceNamespace, Local: "type"}
 			attr := tree.NewAttr(xsiType, "xsi", xpath.QName{Prefix: prefix, Local: name.Local}.String())
 			n = n.WithScope(n.Scope().Bind(prefix, name.Space)).WithAttrs(append(without(n, n.AttrNode(xsiType)).Attrs(), attr))
@@ -228,6 +231,9 @@ func nameOf(v xpath.Value, inProcess, inData *tree.Scope) (prefix string, name t
 		return nodes[0].Node().Prefix(), nodes[0].Node().Name(), nil
 	}
 	prefix, _ = splitQName(tree.TrimSpace(v.String()))
+	if name, ok := v.QName(); ok {
+		return prefix, name, nil
+	}
 	if name, err = inData.Resolve(v.String()); err != nil {
 		name, err = inProcess.Resolve(v.String())
 	}
@@ -239,13 +245,16 @@ func (r *reading) processProperties(values map[tree.Name]*tree.Node) {
 	f := syntax.Function{MinArgs: 1, MaxArgs: 1, Compile: func(call syntax.Call) (xpath.Code, error) {
 		namespaces := call.In.Namespaces.Bind("", "")
 		return xpath.Code{Value: func(c *xpath.Context) (xpath.Value, error) {
-			text, err := call.Args[0].String(c)
+			v, err := call.Args[0].Value(c)
 			if err != nil {
 				return xpath.Value{}, err
 			}
-			name, _ := namespaces.Resolve(text) // what is no name has no value
+			name, expanded := v.QName()
+			if !expanded {
+				name, _ = namespaces.Resolve(v.String()) // what is no name has no value
+			}
 			if values[name] == nil {
-				return xpath.Value{}, fault.SelectionFailure.Errorf("deploy.xml gives the process no property %.80q", text)
+				return xpath.Value{}, fault.SelectionFailure.Errorf("deploy.xml gives the process no property %.80q", v.String())
 			}
 			for n := range values[name].Elements() {
 				return xpath.NodesValue([]tree.Cursor{tree.NewCursor(n, call.Document)}), nil

@@ -14,6 +14,7 @@ func (r *reading) beforeResolve() {
 	p.Options.PartnerFailure = partnerFailure(r.dialect, p)
 	if r.dialect == ODE {
 		p.Options.Callbacks, p.Options.LaxCorrelations, p.Options.LooseParts = sessionHeaders{}, true, true
+		p.Options.EarlyConflicts = true
 	}
 	for _, e := range p.Exprs {
 		r.expression(e)

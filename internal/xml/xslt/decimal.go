@@ -70,8 +70,24 @@ func (s site) formatNumber(args []xpath.Code, call *xpath.Call) (xpath.Code, err
 	if _, literal := call.Args[1].(*xpath.Literal); literal && fixed {
 		parse, err = once(parse)
 	}
+	return formatted(args[0], parse), err
+}
+
+// FormatNumber returns format-number() with the default symbols, for use outside a stylesheet.
+func FormatNumber(number, pattern xpath.Code) xpath.Code {
+	symbols := defaultDecimalFormat()
+	return formatted(number, func(c *xpath.Context) (*picture, error) {
+		src, err := pattern.String(c)
+		if err != nil {
+			return nil, err
+		}
+		return symbols.parse(src)
+	})
+}
+
+func formatted(number xpath.Code, parse getter[*picture]) xpath.Code {
 	return xpath.Code{Type: xpath.StringType, String: func(c *xpath.Context) (string, error) {
-		f, err := args[0].Number(c)
+		f, err := number.Number(c)
 		if err != nil {
 			return "", err
 		}
@@ -80,7 +96,7 @@ func (s site) formatNumber(args []xpath.Code, call *xpath.Call) (xpath.Code, err
 			return "", err
 		}
 		return p.write(f), nil
-	}}, err
+	}}
 }
 
 // decimalFormatOf returns a way to get the format that a call names, and whether
