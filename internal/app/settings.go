@@ -66,7 +66,8 @@ func (a *App) WarnOfUnmatchedNames() {
 }
 
 func nameable(p *vm.Program) config.Deployed {
-	d := config.Deployed{Namespace: p.Name.Space, Name: p.Name.Local, Variables: p.VariableNames()}
+	d := config.Deployed{Namespace: p.Name.Space, Name: p.Name.Local}
+	d.Variables, d.AnyVariable = p.VariableNames()
 	for _, role := range p.Ports {
 		if !role.Served {
 			d.Links = append(d.Links, role.Link)

@@ -15,6 +15,8 @@ type Deployed struct {
 	// Links are the partner links that it calls.
 	Links     []string
 	Variables []string
+	// AnyVariable says that it may come to have others.
+	AnyVariable bool
 }
 
 // CheckNames returns an error for each process that the configuration names and
@@ -26,7 +28,9 @@ func (c *Config) CheckNames(deployed []Deployed) Errors {
 		names = append(names, d.Name)
 		for _, key := range processKeys(d.Namespace, d.Name) {
 			all := byKey[key]
-			byKey[key] = Deployed{Links: append(all.Links, d.Links...), Variables: append(all.Variables, d.Variables...)}
+			byKey[key] = Deployed{
+				Links: append(all.Links, d.Links...), Variables: append(all.Variables, d.Variables...), AnyVariable: all.AnyVariable || d.AnyVariable,
+			}
 		}
 	}
 	var errs Errors
@@ -44,7 +48,7 @@ func (c *Config) CheckNames(deployed []Deployed) Errors {
 			}
 		}
 		for _, variable := range c.Processes[name].Events.Mask {
-			if !slices.Contains(d.Variables, variable) {
+			if !d.AnyVariable && !slices.Contains(d.Variables, variable) {
 				message := fmt.Sprintf("process %s has no variable %q%s", name, variable, offer(variable, d.Variables))
 				errs = append(errs, c.ErrorAt(message, "processes", name, "events", "mask"))
 			}

@@ -39,6 +39,7 @@ type set struct {
 
 func compileSet(c *compiler, a *action, s source) behaviour {
 	b := &set{path: c.path(s, "field"), value: c.expr(a.machine, s, "value")}
+	a.machine.data.expect(b.path)
 	if len(b.path) == 1 {
 		b.simple = a.machine.data.simple(b.path[0])
 	}

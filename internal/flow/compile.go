@@ -121,6 +121,9 @@ func (c *compiler) processor(m *machine) {
 	m.Site = c.site(s, "processor", s.attr("id"))
 	m.Layout, m.keepQueue = &vm.Layout{Number: m.Number}, kind.KeepQueue
 	m.data = c.store(m, tree.TrimSpace(kind.Context))
+	for _, input := range m.inputs {
+		input.aim(m.data)
+	}
 	m.declare()
 	c.flow.Program.Add(m)
 

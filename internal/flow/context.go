@@ -50,7 +50,7 @@ func (c *compiler) store(m *machine, id string) *store {
 		name += ".created"
 	}
 	d.created = m.Layout.Add(vm.VariableSlot, name)
-	d.created.Type = event.Element
+	d.created.Type, d.created.Parser, d.created.Fields = event.Element, d, &vm.Fields{}
 	return d
 }
 
@@ -88,7 +88,7 @@ func (d *store) declare(layout *vm.Layout, id fieldID, s *shape, inherited bool)
 		name = id.context.Get("id") + "." + name
 	}
 	f.slot = layout.Add(vm.VariableSlot, name)
-	f.slot.Type, f.slot.Parser = event.ComplexType, f
+	f.slot.Type, f.slot.Parser, f.slot.Alias = event.ComplexType, f, s.name
 	if s.kind == fieldShape {
 		f.slot.Type, f.initial = event.String, value.Text(s.initial.Text())
 	}

@@ -131,7 +131,11 @@ type goAction struct {
 
 func (c *compiler) goAction(a *action, s source, build func() (Action, error)) *goAction {
 	c.flow.actions[strconv.Itoa(a.Number)] = a
-	return &goAction{mapping: c.mapping(s), build: build}
+	b := &goAction{mapping: c.mapping(a, s), build: build}
+	if build != nil && b.output == nil {
+		a.machine.data.created.Fields.Open = true
+	}
+	return b
 }
 
 // compileOperation takes a name that is no Go function's for that of a process,

@@ -22,9 +22,9 @@ type invoke struct {
 	call vm.Call
 }
 
-func compileInvoke(c *compiler, _ *action, s source) behaviour {
+func compileInvoke(c *compiler, a *action, s source) behaviour {
 	c.spelling(s, "wsdl", "portType", "operation", "partnerLink", "address")
-	b := &invoke{mapping: c.mapping(s), source: s}
+	b := &invoke{mapping: c.mapping(a, s), source: s}
 	location, operation := c.required(s, "wsdl"), c.required(s, "operation")
 	if location == "" || operation == "" {
 		return b

@@ -21,9 +21,11 @@ type machine struct {
 	source    source
 	keepQueue bool
 	data      *store
-	states    []*state
-	initial   *state
-	timers    []*timer // by the tag of their alarm
+	// inputs are the mappers of the callers that were compiled before it.
+	inputs  []mapper
+	states  []*state
+	initial *state
+	timers  []*timer // by the tag of their alarm
 
 	queue
 	// handled and latest hold the events of $event and $latest.

@@ -14,9 +14,18 @@ type mapEntry struct{ from, to fieldPath }
 // mapping has the mappers of an action. Each is nil if it names none.
 type mapping struct{ input, output mapper }
 
-func (c *compiler) mapping(s source) mapping {
+func (c *compiler) mapping(a *action, s source) mapping {
 	c.spelling(s, "inputMapFmt", "outputMapFmt")
-	return mapping{c.mapper(s, "inputMapFmt"), c.mapper(s, "outputMapFmt")}
+	m := mapping{c.mapper(s, "inputMapFmt"), c.mapper(s, "outputMapFmt")}
+	m.output.aim(a.machine.data)
+	return m
+}
+
+// aim notes, while compiling, that the mapper writes into the data of a processor.
+func (m mapper) aim(d *store) {
+	for _, entry := range m {
+		d.expect(entry.to)
+	}
 }
 
 func (c *compiler) mapper(user source, attribute string) mapper {

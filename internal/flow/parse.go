@@ -1,9 +1,12 @@
 package flow
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
@@ -20,14 +23,14 @@ func (f *field) Parse(old value.Value, part, text string) (value.Value, error) {
 		changed, err := f.shape.write(nodeOf(f.shape.name, old), p, leaf("value", text))
 		return value.Element(changed), err
 	}
-	d, err := tree.Parse("value", []byte(text), tree.Options{Charset: "utf-8", MaxDepth: maxDataDepth})
+	n, err := parseData(text)
 	if err != nil {
 		return old, err
 	}
-	if err := f.shape.admit(f.shape.name+".", []*tree.Node{d.Root()}); err != nil {
+	if err := f.shape.admit(f.shape.name+".", []*tree.Node{n}); err != nil {
 		return old, err
 	}
-	changed, err := f.shape.merge(f.shape.initial, d.Root())
+	changed, err := f.shape.merge(f.shape.initial, n)
 	return value.Element(changed), err
 }
 
@@ -36,4 +39,61 @@ func (s *shape) declares(p fieldPath) bool {
 		s = s.step(step)
 	}
 	return s != nil
+}
+
+func parseData(text string) (*tree.Node, error) {
+	d, err := tree.Parse("value", []byte(text), tree.Options{Charset: "utf-8", MaxDepth: maxDataDepth})
+	if err != nil {
+		return nil, err
+	}
+	return d.Root(), nil
+}
+
+// Parse implements [vm.Parser] for the fields that writes create. The part is a
+// dotted path, and takes XML if a record or a list is there.
+func (d *store) Parse(old value.Value, part, text string) (value.Value, error) {
+	all := nodeOf("data", old)
+	if part == "" {
+		return d.parseCreated(all, text)
+	}
+	p, v := splitPath(part), leaf("value", text)
+	if !p.valid() || len(p) > maxDataDepth || d.visible[p[0]] != nil {
+		return old, fmt.Errorf("%s has no field %.200q", d.created.Name, part)
+	}
+	if there := p.find(all); there != nil && isCompound(there) {
+		n, err := parseData(text)
+		if err != nil {
+			return old, err
+		}
+		v = plain(n)
+	}
+	var undeclared *shape
+	changed, err := undeclared.write(all, p, v)
+	return value.Element(changed), err
+}
+
+// parseCreated reads them all at once. One that is given as a mask shows it keeps
+// its value, so that what was shown can be edited and handed back.
+func (d *store) parseCreated(old *tree.Node, text string) (value.Value, error) {
+	n, err := parseData(text)
+	if err != nil {
+		return value.Value{}, err
+	}
+	if n = plain(n); isList(n) || !isCompound(n) && !tree.IsSpace(n.Text()) {
+		return value.Value{}, errors.New("the value must be an element with a child for each field")
+	}
+	var fields []*tree.Node
+	for _, group := range byName(n) {
+		f := group[0]
+		switch name := f.Name().Local; {
+		case len(group) > 1:
+			return value.Value{}, fmt.Errorf("field %.200q is given twice", name)
+		case d.visible[name] != nil:
+			return value.Value{}, fmt.Errorf("field %q is declared, and is changed by its own name", name)
+		case f.Text() == vm.Mask:
+			f = cmp.Or(old.Element(f.Name()), f)
+		}
+		fields = append(fields, f)
+	}
+	return value.Element(element("data", fields...)), nil
 }

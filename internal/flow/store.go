@@ -54,6 +54,13 @@ func (d *store) simple(name string) *field {
 	return nil
 }
 
+// expect notes, while compiling, that a write at a path may create a field.
+func (d *store) expect(p fieldPath) {
+	if f := d.created.Fields; d.visible[p[0]] == nil && !slices.Contains(f.Names, p[0]) {
+		f.Names = append(f.Names, p[0])
+	}
+}
+
 // record returns all the data as one element.
 func (d *store) record(x *vm.Execution) *tree.Node {
 	members := make([]*tree.Node, 0, len(d.shape.members))

@@ -19,8 +19,8 @@ type subflow struct {
 	mapping
 }
 
-func compileSubflow(c *compiler, _ *action, s source) behaviour {
-	b := &subflow{mapping: c.mapping(s)}
+func compileSubflow(c *compiler, a *action, s source) behaviour {
+	b := &subflow{mapping: c.mapping(a, s)}
 	processor, ok := c.find(processorSpace, s, "processor", c.required(s, "processor"))
 	switch {
 	case !ok:
@@ -28,6 +28,11 @@ func compileSubflow(c *compiler, _ *action, s source) behaviour {
 		c.errorf(s, "processor", codeLimit, "flow %q has more sub-flows than the limit of %d", c.flow.ID, maxSubflows)
 	default:
 		b.child = c.machine(processor)
+		if b.child.data == nil {
+			b.child.inputs = append(b.child.inputs, b.input)
+		} else {
+			b.input.aim(b.child.data)
+		}
 	}
 	return b
 }

@@ -150,7 +150,7 @@ func (d *describer) render() {
 
 func (d *describer) slot(c vm.Content, o *vm.Outline) {
 	switch {
-	case c.Kind == vm.VariableSlot && (c.Value.IsSet() || c.Parser != nil):
+	case c.Kind == vm.VariableSlot && (c.Value.IsSet() || c.Parser != nil && c.Fields == nil):
 		size := weight(c.Value)
 		large := size > config.MaxShownValue || d.shown+size > config.MaxShownValues
 		if large {
@@ -188,12 +188,13 @@ func weight(v value.Value) (n int) {
 }
 
 func variable(c vm.Content, run uint64, p *engine.Process) Variable {
-	v := Variable{Name: c.Name, Type: c.Type, Scope: c.Layout().Number, Run: run, Masked: p.Masked[c.Name]}
+	v := Variable{Name: c.Name, Type: c.Type, Scope: c.Layout().Number, Run: run, Masked: c.Among(p.Masked)}
 	switch {
 	case !c.Value.IsSet():
 	case v.Masked:
 		v.Value = new(vm.Mask)
 	default:
+		c.Value = c.Conceal(c.Value, p.Masked)
 		v.Value = new(c.Variable().Value)
 	}
 	return v

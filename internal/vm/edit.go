@@ -29,9 +29,14 @@ func (s *State) Variable(name string, run uint64) (Content, uint64, error) {
 	if err != nil {
 		return Content{}, 0, err
 	}
-	return Content{slot, *x.Get(slot)}, x.serial, nil
+	c := Content{slot, *x.Get(slot)}
+	if slot.Name != name {
+		c, _ = c.field(name)
+	}
+	return c, x.serial, nil
 }
 
+// findVariable returns the slot of a name, or the one that has it among its [Fields].
 func (s *State) findVariable(name string, run uint64) (frame *Execution, slot *Slot, err error) {
 	err = fmt.Errorf("%w as %.200q in a scope that is running", ErrNoVariable, name)
 	s.root().walk(0, func(x *Execution, _ int) bool {
@@ -39,7 +44,16 @@ func (s *State) findVariable(name string, run uint64) (frame *Execution, slot *S
 			return true
 		}
 		variables := x.site.Layout.byKind[VariableSlot]
-		switch i := slices.IndexFunc(variables, func(s *Slot) bool { return s.Name == name }); {
+		i := slices.IndexFunc(variables, func(s *Slot) bool { return s.Name == name })
+		if i < 0 {
+			i = slices.IndexFunc(variables, func(s *Slot) (has bool) {
+				if s.Fields != nil {
+					_, has = Content{s, *x.Get(s)}.field(name)
+				}
+				return has
+			})
+		}
+		switch {
 		case i < 0:
 		case frame != nil:
 			err = fmt.Errorf("%w: choose one by its run, such as %d or %d", ErrAmbiguous, frame.serial, x.serial)
@@ -84,7 +98,13 @@ func (e *Edit) try(s *State) error {
 	}) {
 		return ErrAway
 	}
-	v, err := slot.Parser.Parse(*x.Get(slot), e.Part, e.Text)
+	part := e.Part
+	if slot.Name != e.Variable {
+		if part = e.Variable; e.Part != "" {
+			part += "." + e.Part
+		}
+	}
+	v, err := slot.Parser.Parse(*x.Get(slot), part, e.Text)
 	if err != nil {
 		return err
 	}

@@ -174,9 +174,7 @@ func (x *Execution) Report(changes ...Change) {
 		s.log.Uint(uint64(owner.Number))
 		s.log.Uint(uint64(owner.Role))
 		s.log.Uint(uint64(c.Slot.ordinal))
-		if s.env.Masked[c.Slot.Name] && c.Value.IsSet() {
-			c.Value = value.Text(Mask)
-		}
+		c.Value = c.Slot.Conceal(c.Value, s.env.Masked)
 		c.Value.Encode(&s.log.Encoder)
 	}
 }

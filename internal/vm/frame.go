@@ -45,6 +45,10 @@ type Slot struct {
 	Parts []string
 	// Parser is nil unless an operator may change the variable.
 	Parser Parser
+	// Alias is a second name by which the variable is masked.
+	Alias string
+	// Fields is nil unless the variable gathers those that nothing declares.
+	Fields *Fields
 
 	layout  *Layout
 	index   int // in the frame
