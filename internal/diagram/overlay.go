@@ -59,19 +59,37 @@ type Overlay struct {
 	// Partial says that events were left out, so runs are not counted.
 	Partial bool
 
+	// Away has the activities that run on a host, where only events tell of what
+	// is inside them.
+	Away map[*Activity]bool
+
 	diagram *Diagram
+	// These hold the seq of an event: the start of each run that has no end, the
+	// latest end of each activity, and the first after those that were left out.
+	unended map[activityRun]uint64
+	ended   map[*Activity]uint64
+	resumed uint64
+}
+
+type activityRun struct {
+	*Activity
+	run uint64
 }
 
 // Replay returns what some events of an instance, in order, show to be over. Of a
-// loop it shows the latest round. What is not over is for [Overlay.Live].
+// loop it shows the latest round. What is not over is for [Overlay.Live] and
+// [Overlay.Infer].
 func (d *Diagram) Replay(events []event.Event) *Overlay {
-	o := &Overlay{Marks: map[*Activity]Mark{}, Links: map[*Link]State{}, diagram: d}
+	o := &Overlay{
+		Marks: map[*Activity]Mark{}, Links: map[*Link]State{}, Away: map[*Activity]bool{},
+		diagram: d, unended: map[activityRun]uint64{}, ended: map[*Activity]uint64{},
+	}
 	resolved := map[*Link]uint64{}
 	current := map[*Activity]*Activity{} // the state of each processor
 	for i := range events {
 		e := &events[i]
 		if i == 0 && e.Seq != 1 || i > 0 && e.Seq != events[i-1].Seq+1 {
-			o.Partial = true
+			o.Partial, o.resumed = true, e.Seq
 			clear(current)
 		}
 		switch a := d.Activity(e.ActivityID); {
@@ -106,7 +124,10 @@ func (o *Overlay) begin(a *Activity, seq uint64, s State) {
 func (o *Overlay) replay(a *Activity, e *event.Event) {
 	m := o.Marks[a]
 	switch e.Type {
-	case event.Started, event.ActivityStarted:
+	case event.ActivityStarted:
+		o.unended[activityRun{a, e.Run}] = e.Seq
+		fallthrough
+	case event.Started:
 		o.begin(a, e.Seq, Done)
 		return
 	case event.ActivitySkipped:
@@ -122,6 +143,10 @@ func (o *Overlay) replay(a *Activity, e *event.Event) {
 		m.State = Done
 	default:
 		return
+	}
+	if e.Type != event.JoinUnsatisfied && e.Type != event.JoinTimedOut {
+		delete(o.unended, activityRun{a, e.Run})
+		o.ended[a] = e.Seq
 	}
 	if m.began == 0 {
 		m.began = o.Marks[a.Parent].began
@@ -157,9 +182,38 @@ func (o *Overlay) Live(a *Activity, s State, note string) {
 	}
 }
 
-// Infer fills in what makes no event: the branches that were not taken, what lies
-// inside those, and what must be over as its successor has begun.
+// settle shows a run that has a start and no end as running, unless one around it
+// has ended since, or its end is likely among the events that were left out.
+func (o *Overlay) settle() {
+	started, succeeded := map[*Activity]uint64{}, map[*Activity]uint64{}
+	for r, seq := range o.unended {
+		started[r.Activity] = max(started[r.Activity], seq)
+	}
+	for a, m := range o.Marks {
+		if a != nil && a.previous != nil {
+			succeeded[a.previous] = m.began
+		}
+	}
+	over, away := map[*Activity]uint64{}, map[*Activity]bool{} // of it, or one around it
+	for _, a := range o.diagram.Activities {
+		over[a], away[a] = over[a.Parent], away[a.Parent] || o.Away[a]
+		switch seq, m := started[a], o.Marks[a]; {
+		case seq == 0, seq < o.resumed && (!away[a] || succeeded[a] > seq):
+		case over[a] < seq:
+			o.Live(a, Running, "")
+			continue
+		case m.State == Done && m.began == seq:
+			m.State = Terminated
+			o.Marks[a] = m
+		}
+		over[a] = max(over[a], o.ended[a])
+	}
+}
+
+// Infer fills in what makes no event: what has not ended, the branches that were
+// not taken, what lies inside those, and what must be over as its successor has begun.
 func (o *Overlay) Infer() {
+	o.settle()
 	set := func(a *Activity, s State) {
 		if m := o.Marks[a]; m.State == "" {
 			m.State = s
