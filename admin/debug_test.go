@@ -36,6 +36,7 @@ func TestDebugProcess(t *testing.T) {
 		r.want("POST "+at+"/step", "", http.StatusOK, `"where":"before receive"`)
 		r.want("POST "+at+"/step", "", http.StatusOK, `"where":"before flow"`)
 		r.want("POST "+at+"/step", "", http.StatusOK, `"where":"before empty"`)
+		r.want("GET "+at+"/evaluate?expression=$allowed", "", http.StatusBadRequest, "$allowed is pending")
 		ready := ask[operator.Debugging](r, "GET "+at).Ready
 		equal(r, "the branches that are ready", fmt.Sprint(len(ready), ready[0].Name), "2wait")
 		r.want("POST "+at+"/step?runId=1", "", http.StatusConflict, "cannot go next")
@@ -47,6 +48,9 @@ func TestDebugProcess(t *testing.T) {
 		r.want("GET "+at+"/evaluate?expression=$card", "", http.StatusBadRequest, "masked")
 		r.want("PUT "+at+"/breakpoints", `{"breakpoints": [{"activity": "nowhere"}]}`, http.StatusBadRequest, "no activity")
 		r.want("PUT "+at+"/breakpoints", `{"breakpoints": [{"at": "guard", "activity": "ask"}]}`, http.StatusBadRequest, "no point")
+		for _, format := range []string{`{"breakpoints": [{"activity": %d}]}`, `{"breakpoints": [{"activity": "%d"}]}`} {
+			r.want("PUT "+at+"/breakpoints", fmt.Sprintf(format, ready[0].ID), http.StatusOK, fmt.Sprintf(`"activity":"%d"`, ready[0].ID))
+		}
 		r.want("PUT "+at+"/breakpoints", `{"breakpoints": [{"at": "call", "activity": "ask", "condition": "$n = 21"}]}`, http.StatusOK)
 		r.want("PUT /instances/"+id+"/variables/n", `{"value": "21"}`, http.StatusNoContent)
 

@@ -52,6 +52,7 @@ func description() huma.Config {
 	// The page of documentation would load its scripts from the network.
 	c.DocsPath, c.SchemasPath, c.CreateHooks = "", "", nil
 	c.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	c.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[operator.Reference](), reflect.TypeFor[nameOrNumber]())
 	c.RejectUnknownQueryParameters = true // A misspelt filter must not select everything.
 	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	c.Security = []map[string][]string{{"token": {}}}

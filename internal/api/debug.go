@@ -23,6 +23,14 @@ type DebugRequest struct {
 	Breakpoints []operator.Breakpoint `json:"breakpoints,omitempty" doc:"With none, it is paused before its first activity."`
 }
 
+// nameOrNumber describes [operator.Reference].
+type nameOrNumber string
+
+// Schema implements [huma.SchemaProvider].
+func (nameOrNumber) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeInteger}}}
+}
+
 type move struct {
 	ByID
 	operator.Move

@@ -70,13 +70,25 @@ func (s *server) debugRoutes() {
 	})
 	s.action("/instances/{id}/breakpoints", s.changeBreakpoints)
 	s.action("/instances/{id}/fire", func(r *http.Request) (string, error) {
-		d, err := s.operator.Fire(r.Context(), r.PathValue("id"), number(r, "timer"))
-		return taken(d, "The timer has gone off.", "The timer goes off once the instance has nothing else to do."), err
+		timer := number(r, "timer")
+		d, err := s.operator.Fire(r.Context(), r.PathValue("id"), timer)
+		if slices.ContainsFunc(d.Timers, func(t operator.Timer) bool { return t.ID == timer }) {
+			return "The timer goes off once the instance has nothing else to do.", err
+		}
+		return "The timer has gone off.", err
 	})
 	s.action("/instances/{id}/answer", func(r *http.Request) (string, error) {
 		answer := operator.Answer{Fault: r.PostFormValue("fault"), Message: typed(r, "message")}
-		d, err := s.operator.Answer(r.Context(), r.PathValue("id"), number(r, "call"), answer)
-		return taken(d, "Answered.", "Answered. The instance takes the answer when it goes on."), err
+		// Its status afterwards may be that of a stop which the answer led to.
+		before, err := s.operator.Instance(r.Context(), r.PathValue("id"))
+		if err != nil {
+			return "", err
+		}
+		_, err = s.operator.Answer(r.Context(), before.ID, number(r, "call"), answer)
+		if before.Status == "suspended" {
+			return "Answered. The instance takes the answer when it goes on.", err
+		}
+		return "Answered.", err
 	})
 	s.action("/instances/{id}/set", func(r *http.Request) (string, error) {
 		name, text := r.PostFormValue("name"), typed(r, "value")
@@ -85,19 +97,13 @@ func (s *server) debugRoutes() {
 	s.action("/instances/{id}/event", s.sendEvent)
 }
 
-func taken(d operator.Debugging, now, later string) string {
-	if d.Status == "suspended" {
-		return later
-	}
-	return now
-}
-
 func (s *server) changeBreakpoints(r *http.Request) (string, error) {
 	d, err := s.operator.Debugging(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return "", err
 	}
-	b := operator.Breakpoint{At: r.PostFormValue("at"), Activity: r.PostFormValue("activity"), Condition: r.PostFormValue("condition")}
+	b := operator.Breakpoint{At: r.PostFormValue("at"), Condition: r.PostFormValue("condition")}
+	b.Activity = operator.Reference(r.PostFormValue("activity"))
 	all := slices.DeleteFunc(d.Breakpoints, func(other operator.Breakpoint) bool { return other == b })
 	if r.PostFormValue("do") != "remove" {
 		all = append(all, b)

@@ -50,6 +50,9 @@ func (p *instancePage) Live() bool { return p.Ended.IsZero() }
 // Paused reports whether it can be stepped.
 func (p *instancePage) Paused() bool { return p.Status == "suspended" }
 
+// Partial reports whether the diagram was drawn from only some of its events.
+func (p *instancePage) Partial() bool { return p.overlay != nil && p.overlay.Partial }
+
 // To returns the address of one of its actions or parts.
 func (p *instancePage) To(action string) string { return link("/instances/" + p.ID + "/" + action) }
 
@@ -133,6 +136,9 @@ func (p *instancePage) mark(events []event.Event) {
 	}
 	for _, x := range p.Executions {
 		o.Live(d.Activity(x.ID), diagram.Running, "")
+		if x.Host != "" {
+			o.Away[d.Activity(x.ID)] = true
+		}
 		for _, w := range x.Waiting {
 			if w.Kind != "turn" && (x.ID != 0 || w.Kind == "operator") {
 				o.Live(d.Activity(x.ID), stateOf(w), "it waits for "+w.For)
@@ -161,7 +167,7 @@ func stateOf(w operator.Wait) diagram.State {
 
 // place returns the activity of a breakpoint, or nil if it holds everywhere.
 func (p *instancePage) place(b operator.Breakpoint) *diagram.Activity {
-	n, err := strconv.Atoi(b.Activity)
+	n, err := strconv.Atoi(string(b.Activity))
 	if err != nil {
 		return nil
 	}

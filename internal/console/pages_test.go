@@ -121,9 +121,12 @@ func TestVersionsAndMessages(t *testing.T) {
 func TestLongInstance(t *testing.T) {
 	r := newRig(t, "", examples(t)...)
 	page := r.want(r.signIn(token), "GET /instances/"+r.tally(3000), "", http.StatusOK, `rel="next"`,
-		`class="card done" id="activity-2"`, `class="frame done" id="activity-3"`, `class="card waiting selected" id="activity-6"`)
+		`id="partial"`, "<code>events: {level: variables}</code>", `class="card done" id="activity-2"`, `class="frame done" id="activity-3"`, `class="card waiting selected" id="activity-6"`)
 	if size := page.Body.Len(); size > 40<<10 || strings.Contains(page.Body.String(), `class="runs"`) {
 		t.Errorf("the page has %d bytes, or counts runs that it has not seen", size)
+	}
+	if short := r.want(r.signIn(token), "GET /instances/"+r.tally(3), "", http.StatusOK); strings.Contains(short.Body.String(), `id="partial"`) {
+		t.Error("a short instance is said to be drawn in part")
 	}
 }
 

@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +18,22 @@ import (
 
 // Breakpoint says where the debugger stops an instance.
 type Breakpoint struct {
-	At        string `json:"at,omitempty" enum:"activity,guard,call,fault,join" doc:"Before an activity or state (the default), before a guard, before a call leaves, at a fault, or at an unsatisfied join."`
-	Activity  string `json:"activity,omitempty" doc:"Its name or activityId. If left out, any."`
-	Condition string `json:"condition,omitempty" doc:"An XPath expression that must hold there."`
+	At        string    `json:"at,omitempty" enum:"activity,guard,call,fault,join" doc:"Before an activity or state (the default), before a guard, before a call leaves, at a fault, or at an unsatisfied join."`
+	Activity  Reference `json:"activity,omitempty" doc:"Its name or activityId. If left out, any."`
+	Condition string    `json:"condition,omitempty" doc:"An XPath expression that must hold there."`
+}
+
+// Reference is the name or the number of an activity.
+type Reference string
+
+// UnmarshalJSON takes a string or a number.
+func (r *Reference) UnmarshalJSON(text []byte) error {
+	var n json.Number
+	if text[0] != '"' && json.Unmarshal(text, &n) == nil {
+		*r = Reference(n)
+		return nil
+	}
+	return json.Unmarshal(text, (*string)(r))
 }
 
 var points = [...]string{vm.AtActivity: "activity", vm.AtGuard: "guard", vm.AtCall: "call", vm.AtFault: "fault", vm.AtJoin: "join"}
@@ -27,7 +41,7 @@ var points = [...]string{vm.AtActivity: "activity", vm.AtGuard: "guard", vm.AtCa
 func breakpointOf(b vm.Breakpoint) Breakpoint {
 	out := Breakpoint{At: points[b.At], Condition: b.Condition}
 	if b.Activity != vm.AnyActivity {
-		out.Activity = strconv.Itoa(b.Activity)
+		out.Activity = Reference(strconv.Itoa(b.Activity))
 	}
 	return out
 }
@@ -47,7 +61,7 @@ func Debug(p *vm.Program, breakpoints []Breakpoint) (*vm.Debug, error) {
 				return nil, err
 			}
 		}
-		numbers, err := places(d, vm.Point(at), b.Activity)
+		numbers, err := places(d, vm.Point(at), string(b.Activity))
 		if err != nil {
 			return nil, err
 		}

@@ -98,6 +98,9 @@ func (l *language) variable(x *vm.Execution, name string) (*syntax.Variable, err
 func (l *language) bind(x *vm.Execution, written string) (xpath.Code, error) {
 	name, part, hasPart := strings.Cut(written, ".")
 	if link := visible(x, vm.LinkSlot, written); link != nil && visible(x, vm.VariableSlot, name) == nil {
+		if _, set := x.Link(link); !set {
+			return xpath.Code{}, fmt.Errorf("link $%s is pending: it is neither true nor false yet", written)
+		}
 		return data.BindLink(link), nil
 	}
 	decl, err := l.variable(x, name)
