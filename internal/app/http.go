@@ -63,7 +63,7 @@ func (a *App) soapHandler(services []*service, fallback http.Handler) soap.Handl
 			return nil, &soap.SenderError{Err: fmt.Errorf("no activity of the process receives operation %q", r.Operation.Name)}
 		}
 		divert := r.Divertible && !wasForwarded(r.Header)
-		reply, err := a.engine.Deliver(ctx, engine.Inbound{Routes: routes, Message: r.Message, ID: r.ID, Divert: divert, Wait: s.role.Wait})
+		reply, err := a.engine.Deliver(ctx, engine.Inbound{Routes: routes, Message: r.Message, ID: r.ID, OtherID: r.Key, Divert: divert, Wait: s.role.Wait})
 		if divert && (errors.Is(err, engine.ErrUnmatched) || errors.Is(err, engine.ErrUnroutable)) {
 			return nil, &soap.Diversion{To: fallback}
 		}

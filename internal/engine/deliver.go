@@ -23,27 +23,43 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 		return e.deliverShared(ctx, in, append([][]*vm.Route{first}, others...))
 	}
 	f, m, err := e.open(in)
+	var caller string
 	if len(f.versions) > 0 && f.versions[0].Admit != nil {
 		// A stranger does not learn what else is wrong with the message.
 		if sender, refusal := f.versions[0].Admit(ctx); refusal != nil {
 			return nil, refusal
-		} else if in.ID != "" && sender != "" {
-			in.ID = sender + "\x00" + in.ID
+		} else if sender != "" {
+			caller = sender + "\x00"
 		}
+	}
+	if errors.Is(err, ErrUnroutable) && in.ID != "" && len(f.versions) > 0 && !in.Divert {
+		// It may repeat one that was taken, as before its process was retired.
+		m, err = &message{content: in.Message, refusal: err}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	m.trace, m.watch = trace.From(ctx), watchOf(ctx)
 	if in.ID != "" {
-		m.receipt = e.newReceipt(f, in)
+		e.giveReceipts(m, f, caller, in)
 	}
 	if in.Divert {
 		if err := e.awaited(f, m); err != nil {
 			return nil, err
 		}
 	}
-	if err := e.stamp(m, in.Routes[0].Operation.Output != nil && !in.unanswered); err != nil {
+	reply, err := e.submit(ctx, f, m, in)
+	if first, ok := errors.AsType[repeats](err); ok {
+		m.receipt.Key, m.alias = string(first), nil
+		return e.submit(ctx, f, m, in)
+	}
+	return reply, err
+}
+
+// submit has m accepted, and waits for its reply if it is to have one.
+func (e *Engine) submit(ctx context.Context, f family, m *message, in Inbound) (*value.Message, error) {
+	err := e.stamp(m, in.Routes[0].Operation.Output != nil && !in.unanswered)
+	if err != nil {
 		return nil, err
 	}
 	if m.Request == "" {
@@ -95,11 +111,18 @@ func (e *Engine) accept(f family, m *message) error {
 		return ErrShutdown
 	}
 	defer e.leave()
-	if m.receipt != nil {
+	switch {
+	case m.alias != nil: // in an order, so that no two wait for each other
+		defer e.callers.exclude(min(m.receipt.Key, m.alias.Key))()
+		defer e.callers.exclude(max(m.receipt.Key, m.alias.Key))()
+	case m.receipt != nil:
 		defer e.callers.exclude(m.receipt.Key)()
 	}
 	for try := e.direct; ; try = e.post {
-		if seen, err := e.repeated(f, m); seen || err != nil {
+		if seen, err := e.repeated(f, m); seen || err != nil || m.refusal != nil {
+			if !seen {
+				err = cmp.Or(err, m.refusal)
+			}
 			return err
 		}
 		if err := try(f, m); !errors.Is(err, errAgain) {

@@ -24,6 +24,10 @@ type message struct {
 	watch   *Watch
 	// receipt, if not nil, must be committed with whatever accepts the message.
 	receipt *store.Receipt
+	// alias, if not nil, is the receipt of its other id, and goes with that.
+	alias *store.Receipt
+	// refusal, if not nil, is its answer unless it repeats an earlier message.
+	refusal error
 	// toAll has every listener get it. The copies for that are fleeting: one that
 	// is not taken at once is dropped.
 	toAll, fleeting bool
@@ -149,6 +153,9 @@ func (m *message) post(c *store.Change, p store.ProcessID) {
 func (m *message) sign(c *store.Change) {
 	if m.receipt != nil {
 		c.Receipts = append(c.Receipts, *m.receipt)
+	}
+	if m.alias != nil {
+		c.Receipts = append(c.Receipts, *m.alias)
 	}
 }
 

@@ -139,7 +139,8 @@ type Inbound struct {
 	Message *value.Message
 	// ID, unless empty, is the sender's name for the message. One that repeats it
 	// for the same route is not applied again, and gets the first one's reply.
-	ID string
+	// OtherID, unless empty, is a second name: repeating either is enough.
+	ID, OtherID string
 	// Divert refuses the message with [ErrUnmatched] rather than keep it for an
 	// instance that does not exist.
 	Divert bool

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tutti/tutti/internal/config"
@@ -19,16 +20,27 @@ import (
 // of its receipt follows.
 const receiptRequest = "r"
 
-// newReceipt returns the receipt for a message that has an id. Its key has no
-// colon, and so is never that of a local call.
-func (e *Engine) newReceipt(f family, in Inbound) *store.Receipt {
-	sum := sha256.Sum256([]byte(f.versions[0].name + "\x00" + in.Routes[0].ID + "\x00" + in.ID))
-	return &store.Receipt{
-		Key:     base64.RawURLEncoding.EncodeToString(sum[:18]),
-		Digest:  digest(in.Message),
-		Expires: e.now().Add(e.options.DuplicateTTL),
+// digestSize is that of a message's digest. In the receipt of its other id, the key
+// of the receipt that has its reply follows.
+const digestSize = 16
+
+// giveReceipts gives a message that has an id its receipt, and an alias if it has two.
+// A key has no colon, and so is never that of a local call.
+func (e *Engine) giveReceipts(m *message, f family, caller string, in Inbound) {
+	key := func(id string) string {
+		sum := sha256.Sum256([]byte(f.versions[0].name + "\x00" + in.Routes[0].ID + "\x00" + caller + id))
+		return base64.RawURLEncoding.EncodeToString(sum[:18])
+	}
+	r := &store.Receipt{Key: key(in.ID), Digest: digest(in.Message), Expires: e.now().Add(e.options.DuplicateTTL)}
+	if m.receipt = r; in.OtherID != "" && in.OtherID != in.ID {
+		m.alias = &store.Receipt{Key: key(in.OtherID), Digest: slices.Concat(r.Digest, []byte(r.Key)), Expires: r.Expires}
 	}
 }
+
+// repeats says that a message has an id of an earlier one, whose receipt has this key.
+type repeats string
+
+func (repeats) Error() string { return "the message repeats an earlier one" }
 
 // digest leaves out headers, which may differ between attempts.
 func digest(m *value.Message) []byte {
@@ -42,7 +54,7 @@ func digest(m *value.Message) []byte {
 		text = append(text, 0)
 	}
 	sum := sha256.Sum256(text)
-	return sum[:16]
+	return sum[:digestSize]
 }
 
 // repeated reports whether m was accepted before. If it was answered too, the
@@ -58,11 +70,18 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 		}
 		asked = d.backend
 		r, err := asked.receipt(m)
+		if errors.Is(err, store.ErrNotFound) && m.alias != nil {
+			if r, err = asked.store.Receipt(context.Background(), m.alias.Key); err == nil && len(r.Digest) <= digestSize {
+				return false, repeats(m.alias.Key)
+			}
+		}
 		switch {
 		case errors.Is(err, store.ErrNotFound):
 			continue
 		case err != nil:
 			return false, asked.failed("read a receipt", err)
+		case len(r.Digest) > digestSize:
+			return false, repeats(r.Digest[digestSize:])
 		case !bytes.Equal(r.Digest, m.receipt.Digest):
 			return false, ErrReusedID
 		case r.Reply == nil:

@@ -27,6 +27,8 @@ type Request struct {
 	Message   *value.Message
 	// ID is the wsa:MessageID, or else the Idempotency-Key, or "".
 	ID string
+	// Key is the Idempotency-Key, or "".
+	Key string
 	// Header is that of the HTTP request.
 	Header http.Header
 	// Divertible says that the handler may answer with a [*Diversion].
@@ -182,8 +184,9 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 		return Request{}, err
 	}
 	a := readAddressing(x.headers)
-	id := cmp.Or(a.messageID, unquote(header(r.Header, "Idempotency-Key")))
-	if len(id) > maxID {
+	key := unquote(header(r.Header, "Idempotency-Key"))
+	id := cmp.Or(a.messageID, key)
+	if max(len(id), len(key)) > maxID {
 		return Request{}, fmt.Errorf("the message id is longer than the limit of %d bytes", maxID)
 	}
 	x.addressing = a
@@ -213,7 +216,7 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 	if s.endpoints[op.port].KeepBody {
 		x.kept = bytes.Clone(b.data)
 	}
-	return Request{Port: op.port, Operation: op.Operation, Message: m, ID: id, Header: r.Header, Divertible: x.kept != nil}, err
+	return Request{Port: op.port, Operation: op.Operation, Message: m, ID: id, Key: key, Header: r.Header, Divertible: x.kept != nil}, err
 }
 
 func checkPackaging(t contentType, h http.Header) error {
