@@ -47,9 +47,11 @@ func TestCommands(t *testing.T) {
 	bin := t.TempDir()
 	t.Setenv("GOBIN", bin)
 	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	dir := checkout(t)
 	for _, page := range []string{"../README.md", "tutorial.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			dir, output, stop := checkout(t), "", func() {}
+			output, stop := "", func() {}
+			defer os.RemoveAll(filepath.Join(dir, "tutti-data"))
 			defer func() { stop() }()
 			for _, block := range blockPattern.FindAllStringSubmatch(read(t, page), -1) {
 				switch kind, text := block[1], block[2]; {
@@ -70,8 +72,8 @@ func TestCommands(t *testing.T) {
 	}
 }
 
-// checkout returns a folder that the commands may write to. The go command finds
-// the module's own files in the real checkout, and so has them built already.
+// checkout returns a folder that the commands may write to. It compiles the command
+// there, so that waiting for an engine is never waiting for the compiler.
 func checkout(t *testing.T) string {
 	dir, root := t.TempDir(), testenv.Root(t)
 	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(root, "examples"))); err != nil {
@@ -86,7 +88,10 @@ func checkout(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("GOFLAGS", "-buildvcs=false -trimpath")
+	t.Setenv("GOFLAGS", "-buildvcs=false")
+	if output, err := shell(dir, "go build -o /dev/null ./cmd/tutti").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
 	return dir
 }
 

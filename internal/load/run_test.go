@@ -161,7 +161,8 @@ func TestUserNumbersAndRowsAreUniqueAcrossHosts(t *testing.T) {
 				got := r.run(c.plan)
 				equal(r, "calls, and different texts", [2]int{len(r.calls()), len(r.texts())}, [2]int{300, 300})
 				equal(r, "calls by host", [3]int64{got.Hosts["h1"].Calls, got.Hosts["h2"].Calls, got.Hosts["h3"].Calls}, [3]int64{180, 60, 60})
-				equal(r, "warnings", len(got.Warnings), 0)
+				// A busy machine may rightly be called the bottleneck.
+				equal(r, "other warnings", len(slices.DeleteFunc(got.Warnings, func(w string) bool { return strings.Contains(w, "bottleneck") })), 0)
 			})
 		})
 	}
