@@ -38,7 +38,15 @@ func NewInstruction(target, data string) *Node {
 }
 
 func newLeaf(kind Kind, t *tag, value string) *Node {
-	return &Node{kind: kind, tag: t, value: value, weight: leafWeight(t, value)}
+	n := &Node{kind: kind, tag: t}
+	n.setLeaf(value)
+	return n
+}
+
+// setLeaf finishes a new node that cannot have children.
+func (n *Node) setLeaf(value string) {
+	n.setValue(value)
+	n.weight = leafWeight(n.tag, value)
 }
 
 func leafWeight(t *tag, value string) int32 {
@@ -50,7 +58,8 @@ func tagsWeight(t *tag) int64 { return int64(2*len(t.Local) + len("<></>")) }
 // fill finishes a new node with a slice of its own.
 func (n *Node) fill(attrs, children []*Node) *Node {
 	nodes := append(make([]*Node, 0, len(attrs)+len(children)), attrs...)
-	n.nodes, n.attrs, n.far = appendTidy(nodes, children), int32(len(attrs)), nil
+	n.setList(appendTidy(nodes, children))
+	n.attrs = int32(len(attrs))
 	return n.measure()
 }
 
@@ -75,7 +84,7 @@ func extentOf(nodes []*Node) extent {
 
 // measure finishes a new element or document with its weight and depth.
 func (n *Node) measure() *Node {
-	e := extentOf(n.nodes).plus(extent{weight: tagsWeight(n.tag)})
+	e := extentOf(n.list()).plus(extent{weight: tagsWeight(n.tag)})
 	if r := n.rope(); r != nil {
 		e = e.plus(r.extent)
 	} else if l := n.lazy(); l != nil {
@@ -101,7 +110,7 @@ func appendTidy(dst, children []*Node) []*Node {
 			}
 			child = joinText(children[:count])
 		}
-		if child.kind != TextNode || child.value != "" {
+		if child.kind != TextNode || child.value() != "" {
 			dst = append(dst, child)
 		}
 		children = children[count:]
@@ -123,7 +132,7 @@ func asChildren(nodes []*Node) []*Node {
 		case n.kind == DocumentNode:
 			children = slices.AppendSeq(children, n.Children())
 		default:
-			children = append(children, NewText(n.value))
+			children = append(children, NewText(n.value()))
 		}
 	}
 	return children
@@ -135,7 +144,7 @@ func joinText(texts []*Node) *Node {
 	}
 	values := make([]string, len(texts))
 	for i, text := range texts {
-		values[i] = text.value
+		values[i] = text.value()
 	}
 	return NewText(strings.Join(values, ""))
 }
@@ -149,7 +158,7 @@ func (n *Node) WithName(name Name, prefix string) *Node {
 	changed := *n
 	changed.tag = &tag{name, prefix}
 	if n.kind != ElementNode {
-		changed.weight = leafWeight(changed.tag, n.value)
+		changed.weight = leafWeight(changed.tag, n.value())
 		return &changed
 	}
 	return changed.measure()
@@ -158,7 +167,12 @@ func (n *Node) WithName(name Name, prefix string) *Node {
 // WithAttrs returns an element like n with other attributes.
 func (n *Node) WithAttrs(attrs []*Node) *Node {
 	changed := *n
-	changed.nodes, changed.attrs = slices.Concat(attrs, n.nodes[n.attrs:]), int32(len(attrs))
+	if f := n.far(); f != nil {
+		changed.setFar(&far{slices.Clone(attrs), f.rope, f.lazy})
+	} else {
+		changed.setList(slices.Concat(attrs, n.run(0)))
+	}
+	changed.attrs = int32(len(attrs))
 	return changed.measure()
 }
 
@@ -211,12 +225,12 @@ func (n *Node) Splice(i, j int, with ...*Node) *Node {
 	}
 	if r == nil {
 		all := n.run(0)
-		changed.nodes, changed.far = slices.Concat(n.Attrs(), all[:i], middle, all[j:]), nil
+		changed.setList(slices.Concat(n.Attrs(), all[:i], middle, all[j:]))
 		return changed.measure()
 	}
-	changed.nodes, changed.far = slices.Clone(n.Attrs()), nil
+	changed.setList(slices.Clone(n.Attrs()))
 	if r = rootOf(r.splice(i, j, middle)); r != nil {
-		changed.far = &far{rope: r}
+		changed.setRope(r)
 	}
 	return changed.measure()
 }

@@ -76,7 +76,7 @@ func (b *Builder) node(kind Kind, t *tag) *Node {
 
 func (b *Builder) leaf(kind Kind, t *tag, value string) *Node {
 	n := b.node(kind, t)
-	n.value, n.weight = value, leafWeight(t, value)
+	n.setLeaf(value)
 	return n
 }
 
@@ -109,10 +109,11 @@ func (b *Builder) End() {
 func (b *Builder) finish() *Node {
 	n := b.top()
 	content := b.pending[n.start:]
-	n.nodes = b.list(len(content))
+	list := b.list(len(content))
 	for i := range content {
-		n.nodes[i], content[i] = content[i], nil
+		list[i], content[i] = content[i], nil
 	}
+	n.setList(list)
 	b.open[len(b.open)-1] = openNode{}
 	b.open, b.pending = b.open[:len(b.open)-1], b.pending[:n.start]
 	return n.measure()
@@ -123,9 +124,10 @@ func (b *Builder) Leaf(name Name, text string) {
 	n := b.node(ElementNode, b.tag(name))
 	weight := tagsWeight(n.tag)
 	if text != "" {
-		n.nodes = b.list(1)
-		n.nodes[0] = b.leaf(TextNode, nameless, text)
-		weight += int64(n.nodes[0].weight)
+		list := b.list(1)
+		list[0] = b.leaf(TextNode, nameless, text)
+		n.setList(list)
+		weight += int64(list[0].weight)
 	}
 	n.weight, n.depth = int32(min(weight, maxWeight)), 1
 	b.pending = append(b.pending, n)
@@ -152,7 +154,7 @@ func (b *Builder) Text(s string) {
 	switch last := len(b.pending) - 1; {
 	case s == "":
 	case last >= b.top().start && b.pending[last].kind == TextNode:
-		b.pending[last] = b.leaf(TextNode, nameless, b.pending[last].value+s)
+		b.pending[last] = b.leaf(TextNode, nameless, b.pending[last].value()+s)
 	default:
 		b.pending = append(b.pending, b.leaf(TextNode, nameless, s))
 	}

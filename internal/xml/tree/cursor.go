@@ -125,7 +125,7 @@ func (c Cursor) Replace(with *Node) *Node {
 			attrs[i] = with
 			with = parent.WithAttrs(attrs)
 		case NamespaceNode:
-			with = parent.WithScope(parent.scope.Bind(with.tag.Local, with.value))
+			with = parent.WithScope(parent.scope.Bind(with.tag.Local, with.value()))
 		default:
 			with = parent.Splice(i, i+1, with)
 		}

@@ -64,8 +64,8 @@ func (d *Decoder) piece(form uint64) Piece {
 		return d.children(&Node{kind: DocumentNode, tag: nameless})
 	case uint64(ElementNode):
 		n := &Node{kind: ElementNode, tag: d.tag(), scope: d.scope()}
-		n.nodes = d.nodes(nil, func(k Kind) bool { return k == AttributeNode })
-		n.attrs = int32(len(n.nodes))
+		n.setList(d.nodes(nil, func(k Kind) bool { return k == AttributeNode }))
+		n.attrs = int32(len(n.list()))
 		return d.children(n)
 	case uint64(TextNode), uint64(CommentNode):
 		return newLeaf(Kind(form), nameless, d.String())
@@ -117,16 +117,16 @@ func (d *Decoder) nodes(list []*Node, allowed func(Kind) bool) []*Node {
 func (d *Decoder) children(n *Node) *Node {
 	switch d.Uint() {
 	case heldFlat:
-		n.nodes = d.nodes(n.nodes, isChildKind)
+		n.setList(d.nodes(n.list(), isChildKind))
 	case heldRope:
-		n.far = &far{rope: d.rope()}
+		n.setRope(d.rope())
 	case heldLazy:
 		scope, source := d.scope(), d.String()
 		depth, err := checkContent(source, scope)
 		if err != nil {
 			d.corrupt(err.message)
 		}
-		n.far = newLazy(source, scope, 0, depth)
+		n.setLazy(source, scope, 0, depth)
 	default:
 		d.corrupt("children are held in no known way")
 	}

@@ -18,7 +18,7 @@ func (n *Node) At(other *Node) *Node {
 // ValueOf returns the value of one of d's attributes as a text node, whose
 // position is that of the value's first character.
 func (d *Document) ValueOf(attr *Node) *Node {
-	text := NewText(attr.value)
+	text := NewText(attr.value())
 	text.offset = attr.offset + int32(strings.IndexAny(d.source[attr.offset:], `"'`)+1)
 	return text
 }

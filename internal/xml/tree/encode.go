@@ -123,10 +123,10 @@ func (n *Node) encode(e *Encoder) {
 		e.nodes(n.Attrs())
 		e.children(n)
 	case TextNode, CommentNode:
-		e.String(n.value)
+		e.String(n.value())
 	default:
 		e.tag(*n.tag)
-		e.String(n.value)
+		e.String(n.value())
 	}
 }
 

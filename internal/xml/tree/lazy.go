@@ -18,16 +18,22 @@ type lazy struct {
 	nodes []*Node
 }
 
-func newLazy(source string, scope *Scope, offset, depth int) *far {
-	return &far{lazy: &lazy{source: source, scope: scope, offset: int32(offset), depth: uint16(depth)}}
+// setLazy gives content to a new element that has only its attributes.
+func (n *Node) setLazy(source string, scope *Scope, offset, depth int) {
+	both := &struct { // in one allocation
+		far     far
+		content lazy
+	}{content: lazy{source: source, scope: scope, offset: int32(offset), depth: uint16(depth)}}
+	both.far = far{attrs: n.list(), lazy: &both.content}
+	n.setFar(&both.far)
 }
 
 // lazy returns the source text that holds n's children, or nil.
 func (n *Node) lazy() *lazy {
-	if n.far == nil {
-		return nil
+	if f := n.far(); f != nil {
+		return f.lazy
 	}
-	return n.far.lazy
+	return nil
 }
 
 // Built reports whether the children of n exist as nodes. It is false only for

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"strings"
+	"unsafe"
 )
 
 // Kind is one of the node types of XPath 1.0 §5.
@@ -32,21 +33,14 @@ const (
 type Node struct {
 	tag    *tag
 	scope  *Scope
-	value  string  // of a node that cannot have children
-	nodes  []*Node // the attributes, then the children unless far has them
-	far    *far
-	attrs  int32 // how many of nodes are attributes
+	data   unsafe.Pointer // see form
+	size   int
+	attrs  int32 // how many attributes it has
 	weight int32
 	offset int32 // in the source, if the node was parsed
 	depth  uint16
 	kind   Kind
-	id     bool // of an attribute: a DOCTYPE declares it to be an ID
-}
-
-// far holds children that are not in a plain slice. One of its fields is set.
-type far struct {
-	rope *rope
-	lazy *lazy
+	form   form
 }
 
 // Kind returns the type of n.
@@ -69,33 +63,23 @@ func (n *Node) Weight() int { return int(n.weight) }
 // element with no element in it.
 func (n *Node) Depth() int { return int(n.depth) }
 
-// Len returns the number of n's children.
-func (n *Node) Len() int {
-	if n.far != nil {
-		return n.far.len()
-	}
-	return len(n.nodes) - int(n.attrs)
-}
-
-// Child returns child i of n, counting from 0.
-func (n *Node) Child(i int) *Node {
-	if n.far != nil {
-		return n.farChild(i)
-	}
-	return n.nodes[n.attrs:][i]
-}
-
-func (f *far) len() int {
-	if f.rope != nil {
-		return f.rope.len()
-	}
-	return len(f.lazy.children())
-}
-
-// farChild is kept out of line so that Child is small enough to be inlined.
+// otherLen and farChild are kept out of line so that Len and Child are small enough
+// to be inlined.
 //
 //go:noinline
-func (n *Node) farChild(i int) *Node { return n.far.run(i)[0] }
+func (n *Node) otherLen() int {
+	switch f := n.far(); {
+	case f == nil:
+		return 0
+	case f.rope != nil:
+		return f.rope.len()
+	default:
+		return len(f.lazy.children())
+	}
+}
+
+//go:noinline
+func (n *Node) farChild(i int) *Node { return n.far().run(i)[0] }
 
 func (f *far) run(i int) []*Node {
 	if f.rope != nil {
@@ -106,10 +90,10 @@ func (f *far) run(i int) []*Node {
 
 // run returns child i with those that follow it in memory.
 func (n *Node) run(i int) []*Node {
-	if n.far == nil {
-		return n.nodes[int(n.attrs)+i:]
+	if f := n.far(); f != nil {
+		return f.run(i)
 	}
-	return n.far.run(i)
+	return n.list()[int(n.attrs)+i:]
 }
 
 // Children yields the children of n in order.
@@ -151,7 +135,7 @@ func (n *Node) Element(name Name) *Node {
 
 // Attrs returns the attributes of an element, which do not include namespace
 // declarations. The caller must not change the slice.
-func (n *Node) Attrs() []*Node { return n.nodes[:n.attrs:n.attrs] }
+func (n *Node) Attrs() []*Node { return n.list()[:n.attrs:n.attrs] }
 
 // AttrNode returns the attribute of that name, or nil.
 func (n *Node) AttrNode(name Name) *Node {
@@ -166,7 +150,7 @@ func (n *Node) AttrNode(name Name) *Node {
 // Attr returns the value of the attribute of that name, and whether n has it.
 func (n *Node) Attr(name Name) (string, bool) {
 	if a := n.AttrNode(name); a != nil {
-		return a.value, true
+		return a.value(), true
 	}
 	return "", false
 }
@@ -180,20 +164,20 @@ func (n *Node) Get(local string) string {
 // IsID reports whether n is an xml:id attribute, or one that the DOCTYPE of
 // its document declares to be an ID. The stored format does not keep the latter.
 func (n *Node) IsID() bool {
-	return n.id || n.kind == AttributeNode && n.tag.is(Name{XMLNamespace, "id"})
+	return n.form&holdsID != 0 || n.kind == AttributeNode && n.tag.is(Name{XMLNamespace, "id"})
 }
 
 // Text returns the string-value of n (XPath 1.0 §5).
 func (n *Node) Text() string {
 	if n.kind > ElementNode {
-		return n.value
+		return n.value()
 	}
 	switch n.Len() {
 	case 0:
 		return ""
 	case 1:
 		if only := n.Child(0); only.kind == TextNode {
-			return only.value
+			return only.value()
 		}
 	}
 	var b strings.Builder
@@ -205,7 +189,7 @@ func (n *Node) writeText(b *strings.Builder) {
 	for child := range n.Children() {
 		switch child.kind {
 		case TextNode:
-			b.WriteString(child.value)
+			b.WriteString(child.value())
 		case ElementNode:
 			child.writeText(b)
 		}
@@ -218,7 +202,7 @@ func Equal(a, b *Node) bool {
 	if a == b || a == nil || b == nil {
 		return a == b
 	}
-	if a.kind != b.kind || !a.tag.is(b.tag.Name) || a.value != b.value ||
+	if a.kind != b.kind || !a.tag.is(b.tag.Name) || a.value() != b.value() ||
 		!equalAttrs(a.Attrs(), b.Attrs()) || a.Len() != b.Len() {
 		return false
 	}
@@ -239,10 +223,10 @@ func equalAttrs(a, b []*Node) bool {
 	}
 	values := make(map[Name]string, len(a))
 	for _, attr := range a {
-		values[attr.Name()] = attr.value
+		values[attr.Name()] = attr.value()
 	}
 	for _, attr := range b {
-		if value, ok := values[attr.Name()]; !ok || value != attr.value {
+		if value, ok := values[attr.Name()]; !ok || value != attr.value() {
 			return false
 		}
 	}

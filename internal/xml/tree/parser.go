@@ -54,7 +54,7 @@ func (p *parser) document(allowDoctype bool) (*Node, *syntaxError) {
 		return nil, p.expected("nothing after the root element")
 	}
 	n := p.newNode(DocumentNode, nameless, 0)
-	n.nodes = p.take(0)
+	n.setList(p.take(0))
 	return n.measure(), nil
 }
 
@@ -201,7 +201,9 @@ func (p *parser) newElement(t *tag, start, declared int) *Node {
 	}
 	for i := range p.attrs {
 		a := &p.attrs[i]
-		p.addLeaf(AttributeNode, p.names.tag(a.space, a.name), a.value, a.offset).id = a.id
+		if attr := p.addLeaf(AttributeNode, p.names.tag(a.space, a.name), a.value, a.offset); a.id {
+			attr.form |= holdsID
+		}
 	}
 	n.attrs = int32(len(p.attrs))
 	return n
@@ -241,17 +243,16 @@ func (p *parser) close(end int) {
 	if n == nil {
 		return
 	}
-	if p.skimming && end > e.content {
-		n.far = newLazy(p.src[e.content:end], n.scope, e.content, p.deepest-depth)
+	if n.setList(p.take(e.pending)); p.skimming && end > e.content {
+		n.setLazy(p.src[e.content:end], n.scope, e.content, p.deepest-depth)
 	}
 	p.skimming = false
-	n.nodes = p.take(e.pending)
 	p.pending = append(p.pending, n.measure())
 }
 
 func (p *parser) addLeaf(kind Kind, t *tag, value string, start int) *Node {
 	n := p.newNode(kind, t, start)
-	n.value, n.weight = value, leafWeight(t, value)
+	n.setLeaf(value)
 	p.pending = append(p.pending, n)
 	return n
 }

@@ -19,11 +19,14 @@ type rope struct {
 
 // rope returns the rope that holds n's children, or nil.
 func (n *Node) rope() *rope {
-	if n.far == nil {
-		return nil
+	if f := n.far(); f != nil {
+		return f.rope
 	}
-	return n.far.rope
+	return nil
 }
+
+// setRope gives children to a new node that has only its attributes.
+func (n *Node) setRope(r *rope) { n.setFar(&far{attrs: n.list(), rope: r}) }
 
 func newRope(nodes []*Node) *rope { return rootOf(divide(nodes, newRopeLeaf)) }
 

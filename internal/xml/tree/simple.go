@@ -19,9 +19,11 @@ func (p *parser) simpleElement(space string, name qname, start int) bool {
 	if !p.skimming {
 		n := p.newNode(ElementNode, p.names.tag(space, name), start)
 		child := p.newNode(TextNode, nameless, p.pos)
-		child.value, child.weight = text, leafWeight(nameless, text)
-		n.scope, n.nodes = p.scope(), p.newList(1)
-		n.nodes[0], n.weight, n.depth = child, int32(min(tagsWeight(n.tag)+int64(child.weight), maxWeight)), 1
+		child.setLeaf(text)
+		list := p.newList(1)
+		list[0] = child
+		n.setList(list)
+		n.scope, n.weight, n.depth = p.scope(), int32(min(tagsWeight(n.tag)+int64(child.weight), maxWeight)), 1
 		p.pending = append(p.pending, n)
 	}
 	p.pos += len(text) + len("</>") + len(name.text)

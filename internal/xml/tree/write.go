@@ -43,11 +43,11 @@ func (w *writer) node(n *Node, around surroundings) {
 	case ElementNode:
 		w.element(n, around)
 	case CommentNode:
-		w.comment(n.value)
+		w.comment(n.value())
 	case InstructionNode:
-		w.instruction(n.tag.Local, n.value)
+		w.instruction(n.tag.Local, n.value())
 	default:
-		w.buf = appendEscaped(w.buf, n.value, textEscapes)
+		w.buf = appendEscaped(w.buf, n.value(), textEscapes)
 	}
 }
 
@@ -73,9 +73,9 @@ func (w *writer) element(n *Node, around surroundings) {
 		before := len(w.namespaces.stack)
 		prefix := w.attrPrefix(a.tag)
 		w.writeDeclarations(before)
-		w.attr(prefix, a.tag.Local, a.value)
+		w.attr(prefix, a.tag.Local, a.value())
 	}
-	if n.far == nil && n.Len() == 0 {
+	if n.far() == nil && n.Len() == 0 {
 		w.buf = append(w.buf, '/', '>')
 	} else {
 		w.buf = append(w.buf, '>')
