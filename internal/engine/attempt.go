@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/config"
-	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 )
 
@@ -89,6 +88,7 @@ func (c *call) end() bool {
 		return false
 	}
 	c.over = true
+	c.runHook()
 	// The context of one that has expired ends by itself, with the right error.
 	expired := c.engine != nil && !c.engine.deadlines.drop(&c.deadline)
 	if c.stop != nil && !expired {
@@ -111,25 +111,4 @@ func (c *call) blameLimit(r reply) reply {
 
 func tooLate(limit time.Duration) error {
 	return fmt.Errorf("it did not answer within the limit of %v", limit)
-}
-
-// An attemptContext is the context of a call that has begun. It makes the real
-// one when it is first looked at, which a quick partner in Go never does.
-type attemptContext call
-
-func (c *attemptContext) Deadline() (time.Time, bool) { return c.deadline.at, true }
-func (c *attemptContext) Done() <-chan struct{}       { return c.made().Done() }
-func (c *attemptContext) Err() error                  { return c.made().Err() }
-func (c *attemptContext) Value(key any) any           { return c.made().Value(key) }
-
-func (c *attemptContext) made() context.Context {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.ctx == nil {
-		c.ctx, c.stop = context.WithDeadline(trace.With(c.engine.ctx, c.trace), c.deadline.at)
-		if c.over {
-			c.stop()
-		}
-	}
-	return c.ctx
 }

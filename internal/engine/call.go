@@ -45,6 +45,10 @@ type call struct {
 	over bool            // it was answered or withdrawn
 	ctx  context.Context // of the attempt, once it is asked for
 	stop func()          // ends the attempt that is under way
+	// hook is the first function given to the context's AfterFunc, until it is run
+	// or stopped, and hooked says that there was one.
+	hook   func()
+	hooked bool
 }
 
 // key is the same whenever and by whichever engine the call is sent.

@@ -56,6 +56,38 @@ func TestWithdrawnCallIsCancelled(t *testing.T) {
 	})
 }
 
+// The HTTP transport watches a call this way, without asking for its channel.
+func TestAfterFuncRunsWhenTheCallEnds(t *testing.T) {
+	type watchable interface{ AfterFunc(func()) func() bool }
+	for name, c := range map[string]struct {
+		end  func(*rig)
+		want error
+	}{
+		"withdrawn": {func(r *rig) { r.send("go", "k", "") }, context.Canceled},
+		"too late":  {func(*rig) { pass(time.Hour) }, context.DeadlineExceeded},
+		"closed":    {(*rig).stop, context.Canceled},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onKinds(t, func(r *rig) {
+				ended := make(chan error, 1)
+				r.partner = func(ctx context.Context, _ vm.Call, _ string) (*value.Message, error) {
+					ran := make(chan struct{})
+					ctx.(watchable).AfterFunc(func() { close(ran) })
+					<-ran
+					ended <- ctx.Err()
+					return nil, ctx.Err()
+				}
+				r.run(opens + `<flow>` + calls + `<sequence>` + awaitsGo + `<exit/></sequence></flow>`)
+				r.send("open", "k", "")
+				synctest.Wait()
+				equal(r, "calls that ended early", len(ended), 0)
+				c.end(r)
+				r.is(<-ended, c.want)
+			}, inMemory)
+		})
+	}
+}
+
 func TestCallsAreBounded(t *testing.T) {
 	everywhere(t, func(r *rig) {
 		const width, n = 4, 300

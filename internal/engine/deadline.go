@@ -2,6 +2,7 @@ package engine
 
 import (
 	"container/heap"
+	"slices"
 	"sync"
 	"time"
 )
@@ -40,6 +41,13 @@ func (ds *deadlines) drop(d *deadline) bool {
 	}
 	heap.Remove(&ds.queue, d.place-1)
 	return true
+}
+
+// all returns those that are set.
+func (ds *deadlines) all() []*deadline {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	return slices.Clone(ds.queue)
 }
 
 func (ds *deadlines) arm(at time.Time) {

@@ -138,6 +138,7 @@ func (e *Engine) Close(ctx context.Context) error {
 		e.gate.Lock()
 		e.stop()
 		e.gate.Unlock()
+		e.interruptCalls()
 		go func() {
 			e.work.Wait()
 			for _, b := range e.backends {

@@ -183,7 +183,9 @@ func (t *table) rest(in *instance) bool {
 	if len(in.mail.jobs) > 0 || len(in.mail.answers) > 0 && in.delay == 0 {
 		return false
 	}
-	in.running, in.refusing = false, false
+	if in.running, in.refusing = false, false; len(in.calls) == 0 {
+		in.calls = nil // It may wait for long.
+	}
 	if in.retry != nil {
 		in.retry.Stop()
 		in.retry = nil

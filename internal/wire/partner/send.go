@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/trace"
+	"github.com/tutti/tutti/internal/wire/partner/direct"
 )
 
 const (
@@ -87,7 +88,7 @@ func (c *Client) Send(ctx context.Context, method string, target *url.URL, h htt
 			return nil, fmt.Errorf("%w: %w", ErrNotSent, context.Cause(ctx))
 		}
 		a := new(attempt)
-		response, err := c.transport.RoundTrip(newRequest(a.watch(ctx), method, target, h, body))
+		response, err := a.roundTrip(c.transport, newRequest(ctx, method, target, h, body))
 		if err == nil {
 			if c.cookies != nil {
 				c.cookies.SetCookies(target, response.Cookies())
@@ -136,10 +137,13 @@ type attempt struct {
 	before    int64
 }
 
-func (a *attempt) watch(ctx context.Context) context.Context {
+func (a *attempt) roundTrip(t http.RoundTripper, r *http.Request) (*http.Response, error) {
 	a.trace.GotConn = a.gotConn
 	a.trace.GotFirstResponseByte = func() { a.answered.Store(true) }
-	return httptrace.WithClientTrace(ctx, &a.trace)
+	if own, ok := t.(*direct.Transport); ok && httptrace.ContextClientTrace(r.Context()) == nil {
+		return own.Trace(r, &a.trace)
+	}
+	return t.RoundTrip(r.WithContext(httptrace.WithClientTrace(r.Context(), &a.trace)))
 }
 
 func (a *attempt) gotConn(info httptrace.GotConnInfo) {

@@ -26,7 +26,9 @@ type conn struct {
 	transport *Transport
 	origin    origin
 	// readable reports, without waiting, whether anything has come.
-	readable  func() bool
+	readable func() bool
+	// abort closes it.
+	abort     func()
 	idleSince time.Time
 	exchanges int
 }
@@ -51,7 +53,7 @@ var errLongHeader = errors.New("the header of the reply is too long")
 
 func (c *conn) exchange(r *http.Request, trace *httptrace.ClientTrace) (*http.Response, error) {
 	x := &exchange{conn: c, ctx: r.Context(), reader: readers.Get().(*bufio.Reader)}
-	x.unwatch = context.AfterFunc(x.ctx, func() { c.Close() })
+	x.unwatch = afterEnd(x.ctx, c.abort)
 	x.limit = io.LimitedReader{R: c.Conn, N: c.transport.plain.MaxResponseHeaderBytes}
 	x.reader.Reset(&x.limit)
 	if !isSmall(r) {
@@ -74,6 +76,15 @@ func (c *conn) exchange(r *http.Request, trace *httptrace.ClientTrace) (*http.Re
 		response.Body = x
 	}
 	return response, nil
+}
+
+// afterEnd is [context.AfterFunc], which asks a context for its own method only when
+// it has already made it allocate a channel.
+func afterEnd(ctx context.Context, f func()) (stop func() bool) {
+	if own, ok := ctx.(interface{ AfterFunc(func()) func() bool }); ok {
+		return own.AfterFunc(f)
+	}
+	return context.AfterFunc(ctx, f)
 }
 
 // readHeader passes over interim replies, such as 100 Continue.

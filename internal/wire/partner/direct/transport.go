@@ -48,14 +48,26 @@ func (t *Transport) Plain() *http.Transport { return t.plain }
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	return t.send(r, httptrace.ContextClientTrace(r.Context()), t.plain.RoundTrip)
+}
+
+// Trace is RoundTrip with a trace that is not in the request's context, which can
+// then be one that is cheap to watch.
+func (t *Transport) Trace(r *http.Request, trace *httptrace.ClientTrace) (*http.Response, error) {
+	return t.send(r, trace, func(r *http.Request) (*http.Response, error) {
+		return t.plain.RoundTrip(r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
+	})
+}
+
+func (t *Transport) send(r *http.Request, trace *httptrace.ClientTrace, plain func(*http.Request) (*http.Response, error)) (*http.Response, error) {
 	if !canPeek || !isValid(r.Header) {
-		return t.plain.RoundTrip(r)
+		return plain(r)
 	}
 	at := origin{r.URL.Scheme, r.URL.Host}
 	c, reused := t.take(at), true
 	if c == nil {
 		if !t.reaches(r) {
-			return t.plain.RoundTrip(r)
+			return plain(r)
 		}
 		var err error
 		if c, err = t.dial(r.Context(), r.URL); err != nil {
@@ -63,7 +75,6 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		}
 		c.transport, c.origin, reused = t, at, false
 	}
-	trace := httptrace.ContextClientTrace(r.Context())
 	if trace != nil && trace.GotConn != nil {
 		trace.GotConn(httptrace.GotConnInfo{Conn: c.Conn, Reused: reused})
 	}
@@ -98,7 +109,7 @@ func (t *Transport) dial(ctx context.Context, u *url.URL) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{Conn: raw, readable: peeker(raw)}
+	c := &conn{Conn: raw, readable: peeker(raw), abort: func() { raw.Close() }}
 	if u.Scheme == "http" {
 		return c, nil
 	}
