@@ -104,6 +104,7 @@ func (s *State) Within(env *Env, run uint64, read func(*Execution)) error {
 		return ErrNoRun
 	}
 	s.env = env
+	s.takeDesk()
 	defer func() { s.env = nil }()
 	read(x)
 	return nil

@@ -1,6 +1,36 @@
 package vm
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/tutti/tutti/internal/xml/xpath"
+)
+
+// A desk is what only a step needs. It is half the size of a state, so instances
+// that wait do without one.
+type desk struct {
+	effects Effects
+	outbox  []*pendingCall
+	staged  []write
+	context xpath.Context
+}
+
+var desks = sync.Pool{New: func() any { return new(desk) }}
+
+func (s *State) takeDesk() {
+	if s.desk == nil {
+		s.desk = desks.Get().(*desk)
+	}
+}
+
+func (s *State) leaveDesk() {
+	*s.desk = desk{outbox: s.outbox, staged: emptied(s.staged)}
+	desks.Put(s.desk)
+	s.desk = nil
+	if len(s.calls) == 0 && !s.status.Ended() {
+		s.calls = nil
+	}
+}
 
 // states has blank states, with the small buffers of their last instance.
 var states = sync.Pool{New: func() any {
@@ -21,7 +51,7 @@ func (s *State) Release() {
 	}
 	*s = State{
 		first: page{places: s.first.places[:0]}, calls: s.calls,
-		vacant: emptied(s.vacant), dirty: emptied(s.dirty), staged: emptied(s.staged), outbox: s.outbox,
+		vacant: emptied(s.vacant), dirty: emptied(s.dirty),
 	}
 	states.Put(s)
 }

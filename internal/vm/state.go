@@ -3,7 +3,6 @@ package vm
 import (
 	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
-	"github.com/tutti/tutti/internal/xml/xpath"
 )
 
 // Status says where an instance is in its life. The numbers are part of the
@@ -65,18 +64,17 @@ type State struct {
 	// For the length of a step.
 	env         *Env
 	budget      int
-	effects     Effects
-	outbox      []*pendingCall
 	ordered     []*wait
 	changedKeys []*keyEntry
-	staged      []write
-	context     xpath.Context
+	// desk is nil from the end of one step to the start of the next.
+	*desk
 }
 
 // New returns an instance of p that waits for its [Start].
 func New(p *Program) *State {
 	s := states.Get().(*State)
 	s.program, s.filling = p, &s.first
+	s.takeDesk()
 	return s
 }
 

@@ -80,6 +80,7 @@ type Effects struct {
 // If a node panics, the state is left half changed and must be dropped.
 func (s *State) Step(env *Env, inputs ...Input) Effects {
 	s.env = env
+	s.takeDesk()
 	s.log.begin(env.Now)
 	if s.debug != nil {
 		s.stayHome()
@@ -116,7 +117,8 @@ func (s *State) Step(env *Env, inputs ...Input) Effects {
 	if s.visit != nil {
 		s.settleVisit(&effects)
 	}
-	s.effects, s.env = Effects{}, nil
+	s.env = nil
+	s.leaveDesk()
 	return effects
 }
 

@@ -44,7 +44,7 @@ func (s *Store) conflicts(c *store.Change) bool {
 
 func (s *Store) stepConflicts(step *store.Step, consumes bool) bool {
 	var version int64
-	if in := s.instances[step.New.ID]; in != nil {
+	if in := s.instances.get(step.New.ID); in != nil {
 		version = in.Version
 	}
 	return version != step.Old.Version || slices.ContainsFunc(step.Claims, func(claim string) bool {
@@ -84,11 +84,11 @@ func (s *Store) apply(c *store.Change) (ready bool) {
 
 // step writes an instance, and adds the keys that this touches to touched.
 func (s *Store) step(step *store.Step, touched []store.Key) []store.Key {
-	in := s.instances[step.New.ID]
+	in := s.instances.get(step.New.ID)
 	counts := &s.deployments[step.New.Deployment-1].counts
 	if in == nil {
 		in = &instance{}
-		s.instances[step.New.ID] = in
+		s.instances.put(step.New.ID, in)
 	} else {
 		counts[in.Status]--
 	}
@@ -134,13 +134,13 @@ func (s *Store) retire(in *instance) {
 	if s.finished = append(s.finished, in.ID); len(s.finished) <= config.MemoryHistory {
 		return
 	}
-	s.drop(s.instances[s.finished[0]])
+	s.drop(s.instances.get(s.finished[0]))
 	s.finished = s.finished[1:]
 }
 
 // drop forgets an instance that has ended.
 func (s *Store) drop(in *instance) {
-	delete(s.instances, in.ID)
+	s.instances.remove(in.ID)
 	for text := range in.keys {
 		s.unindex(in, text)
 	}

@@ -51,7 +51,7 @@ func (s *Store) Dropped() uint64 {
 func (s *Store) Events(_ context.Context, id store.ID) ([]store.Batch, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	in, j := s.instances[id], &s.journal
+	in, j := s.instances.get(id), &s.journal
 	if in == nil {
 		return nil, nil
 	}

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/tutti/tutti/internal/store"
@@ -10,7 +9,7 @@ import (
 
 // passing returns, in no order, the instances that pass a filter.
 func (s *Store) passing(f store.Filter) (ids []store.ID) {
-	candidates := maps.Keys(s.instances)
+	candidates := s.instances.ids()
 	if f.Key != "" {
 		entry := s.keys[store.Key{Process: f.Process, Text: f.Key}]
 		if entry == nil {
@@ -19,7 +18,7 @@ func (s *Store) passing(f store.Filter) (ids []store.ID) {
 		candidates = slices.Values(entry.indexed)
 	}
 	for id := range candidates {
-		if f.Passes(&s.instances[id].Instance) {
+		if f.Passes(&s.instances.get(id).Instance) {
 			ids = append(ids, id)
 		}
 	}
@@ -37,7 +36,7 @@ func (s *Store) List(_ context.Context, f store.Filter, before store.ID, limit i
 			break
 		}
 		if before == 0 || id < before {
-			page = append(page, s.instances[id].Instance)
+			page = append(page, s.instances.get(id).Instance)
 		}
 	}
 	return page, nil
@@ -54,7 +53,7 @@ func (s *Store) Total(_ context.Context, f store.Filter, limit int) (int, error)
 func (s *Store) History(_ context.Context, id store.ID, from int64, backward bool, limit int) (entries []store.Entry, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	in, j := s.instances[id], &s.journal
+	in, j := s.instances.get(id), &s.journal
 	if in == nil {
 		return nil, nil
 	}

@@ -26,7 +26,7 @@ type Store struct {
 	deployments []*deployment // by ID, from 1
 	processes   map[string]store.ProcessID
 
-	instances map[store.ID]*instance
+	instances table
 	finished  []store.ID // oldest first
 	wakes     schedule[*instance]
 
@@ -64,7 +64,7 @@ type instance struct {
 func New() *Store {
 	return &Store{
 		processes: map[string]store.ProcessID{},
-		instances: map[store.ID]*instance{},
+		instances: table{},
 		keys:      map[store.Key]*key{},
 		ready:     map[store.Key]*list.Element{},
 		messages:  map[store.ID]*message{},
@@ -135,7 +135,7 @@ func (s *Store) Counts(context.Context) ([]store.Count, error) {
 func (s *Store) Instance(_ context.Context, id store.ID) (store.Instance, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if in := s.instances[id]; in != nil {
+	if in := s.instances.get(id); in != nil {
 		return in.Instance, nil
 	}
 	return store.Instance{}, store.ErrNotFound
@@ -145,7 +145,7 @@ func (s *Store) Instance(_ context.Context, id store.ID) (store.Instance, error)
 func (s *Store) Load(_ context.Context, id store.ID) (store.Record, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	in := s.instances[id]
+	in := s.instances.get(id)
 	if in == nil {
 		return store.Record{}, store.ErrNotFound
 	}
@@ -185,8 +185,8 @@ func (s *Store) Calling(_ context.Context, after store.ID, limit int) ([]store.I
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var ids sorted
-	for id, in := range s.instances {
-		if in.Calling {
+	for id := range s.instances.ids() {
+		if s.instances.get(id).Calling {
 			ids = append(ids, id)
 		}
 	}

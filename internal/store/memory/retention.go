@@ -15,7 +15,7 @@ func (s *Store) Aged(_ context.Context, status vm.Status, by time.Time, limit in
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, id := range s.finished {
-		in := s.instances[id]
+		in := s.instances.get(id)
 		if len(ids) == limit || in.Ended.After(by) {
 			break
 		}
@@ -33,7 +33,7 @@ func (s *Store) Unread(_ context.Context, ids []store.ID, after store.Cursor) (m
 	j, unread := &s.journal, map[store.ID]int64{}
 	read, err := j.passed(after)
 	for _, id := range ids {
-		if in := s.instances[id]; in != nil {
+		if in := s.instances.get(id); in != nil {
 			for n := in.last; n > max(read, j.dropped); n = j.entries[n-j.dropped-1].previous {
 				unread[id] = int64(n)
 			}
@@ -52,20 +52,20 @@ func (s *Store) Delete(_ context.Context, ids []store.ID) error {
 
 func (s *Store) delete(ids []store.ID) {
 	for _, id := range ids {
-		if in := s.instances[id]; in != nil && in.Status.Ended() {
+		if in := s.instances.get(id); in != nil && in.Status.Ended() {
 			s.deployments[in.Deployment-1].counts[in.Status]--
 			s.journal.trim(in, 0, math.MaxInt64)
 			s.drop(in)
 		}
 	}
-	s.finished = slices.DeleteFunc(s.finished, func(id store.ID) bool { return s.instances[id] == nil })
+	s.finished = slices.DeleteFunc(s.finished, func(id store.ID) bool { return s.instances.get(id) == nil })
 }
 
 // Erase implements [store.Retention].
 func (s *Store) Erase(_ context.Context, id store.ID, reply []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.delete([]store.ID{id}); s.instances[id] != nil {
+	if s.delete([]store.ID{id}); s.instances.get(id) != nil {
 		return nil
 	}
 	for _, r := range s.receipts {
@@ -80,7 +80,7 @@ func (s *Store) Erase(_ context.Context, id store.ID, reply []byte) error {
 func (s *Store) Trim(_ context.Context, id store.ID, first, last int64) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if in := s.instances[id]; in != nil {
+	if in := s.instances.get(id); in != nil {
 		s.journal.trim(in, first, last)
 	}
 	return nil
@@ -103,7 +103,7 @@ func (j *journal) trim(in *instance, first, last int64) {
 func (s *Store) Unindex(_ context.Context, id store.ID, limit int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if in := s.instances[id]; in != nil && len(in.keys) > limit {
+	if in := s.instances.get(id); in != nil && len(in.keys) > limit {
 		for text, state := range in.keys {
 			if !state.Held && len(state.Listening) == 0 {
 				s.unindex(in, text)
