@@ -47,9 +47,13 @@ func (e *placeholderError) in(file string, content []byte) error {
 }
 
 func newTemplate(m *value.Message, columns []string) (*template, error) {
-	t := &template{message: m, columns: columns}
+	t := &template{message: &value.Message{Headers: m.Headers}, columns: columns}
 	for _, v := range m.Parts {
 		t.parts = append(t.parts, t.part(v))
+		if e := v.Element(); e != nil {
+			v = value.Element(e.Packed())
+		}
+		t.message.Parts = append(t.message.Parts, v)
 	}
 	for _, h := range m.Headers {
 		t.headers = append(t.headers, t.node(h))
@@ -96,6 +100,11 @@ func (t *template) node(n *tree.Node) func(*blanks) *tree.Node {
 		children := slices.Collect(n.Children())
 		attrFillers, childFillers := t.nodes(n.Attrs()), t.nodes(children)
 		if attrFillers != nil || childFillers != nil {
+			for i, child := range children {
+				if childFillers == nil || childFillers[i] == nil {
+					children[i] = child.Packed()
+				}
+			}
 			return func(b *blanks) *tree.Node {
 				content := slices.DeleteFunc(filled(children, childFillers, b), isEmptyText)
 				return tree.NewElement(n.Name(), n.Prefix(), n.Scope(), filled(n.Attrs(), attrFillers, b), content...)

@@ -46,7 +46,7 @@ func emptied[T any](stack []T) []T {
 // lives as long as any node in it, so it is kept small.
 func (p *parser) slabSize() int {
 	if p.lazyDepth > 0 {
-		return 8
+		return 4 // a document, an envelope, its body and a part
 	}
 	tags := strings.Count(p.src[p.pos:min(p.pos+4096, len(p.src))], "<")
 	return min(tags+4, 400)

@@ -43,6 +43,20 @@ func (n *Node) Built() bool {
 	return l == nil || l.built.Load()
 }
 
+// Packed returns an element like n whose content is held as text, which makes it
+// quick to write again and again. Any other node is returned as it is.
+func (n *Node) Packed() *Node {
+	if n.kind != ElementNode || n.depth == 1 || n.lazy() != nil {
+		return n
+	}
+	w := writer{namespaces: declarations{outer: n.scope}}
+	w.children(n, surroundings{n.scope, n.scope.uri("")})
+	packed := *n
+	packed.setList(n.Attrs())
+	packed.setLazy(string(w.buf), n.scope, 0, n.Depth()-1)
+	return packed.measure()
+}
+
 func (l *lazy) children() []*Node {
 	if !l.built.Load() {
 		l.once.Do(l.build)

@@ -51,6 +51,21 @@ func TestBuiltTreesKeepNamesAndScopes(t *testing.T) {
 	})
 }
 
+func TestPackedTreesReadTheSame(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n := genBuilt(t, genScope(t, nil), 3)
+		packed := n.Packed()
+		read := root(t, packed.String())
+		if !tree.Equal(n, read) {
+			t.Fatalf("%s was written as %s", dump(n), packed)
+		}
+		checkScopesKept(t, n, read)
+		if !tree.Equal(n, packed) || packed.Depth() != n.Depth() {
+			t.Fatalf("%s was packed as %s", dump(n), dump(packed))
+		}
+	})
+}
+
 func checkScopesKept(t *rapid.T, n, read *tree.Node) {
 	for prefix, uri := range n.Scope().All() {
 		// An element in no namespace cannot be written with a default one.
