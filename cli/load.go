@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -59,7 +58,7 @@ func newLoad() *cobra.Command {
 }
 
 func (f *loadFlags) run(cmd *cobra.Command, args []string) error {
-	defer runtime.KeepAlive(make([]byte, heapFloor))
+	defer paceCollector(loadGrowth)()
 	terminal := &liveWriter{Writer: cmd.ErrOrStderr()}
 	cmd.SetErr(terminal)
 	options, err := f.options(cmd)

@@ -25,11 +25,6 @@ import (
 	"github.com/tutti/tutti/internal/store/sqlite"
 )
 
-// heapFloor is the size of an allocation that is never touched, and so takes no
-// memory. It keeps an engine with a small live heap from collecting garbage every
-// few hundred requests, and unlike a higher GOGC it costs a large heap nothing.
-const heapFloor = 24 << 20
-
 // diskWaiters counts SQLite's writer and checkpointer. Each keeps its scheduler slot
 // through most of a disk sync, which leaves a core idle unless there are slots to spare.
 const diskWaiters = 2
@@ -79,7 +74,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.hosts.attach(cmd, &options); err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(make([]byte, heapFloor))
+	defer paceCollector(serveGrowth)()
 	definitions, findings := f.readAndFollow(cmd, paths, &options)
 	definitions, findings = withCompiledIn(cmd, definitions, findings)
 	if err := reportAtStart(cmd, findings, f.keepGoing); err != nil {
