@@ -5,7 +5,7 @@ builds:
   - main: ./cmd/tutti
     env: [CGO_ENABLED=0]
     # The version comes from the tag, which the go command stamps in.
-    flags: [-trimpath, -buildvcs=true]
+    flags: [-trimpath, -buildvcs=true, -pgo=cmd/tutti/cpu.pgo]
     ldflags: [-s -w]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]

@@ -7,10 +7,13 @@ STANDARD := '^(basic|scopes|structured|cfpatterns)/'
 
 FUZZTIME ?= 15s
 
-.PHONY: build test lint conformance cross promise bench fuzz
+# It is not named default.pgo, or "go test ./..." would compile everything a second time.
+PGO ?= cmd/tutti/cpu.pgo
+
+.PHONY: build test lint conformance cross promise bench pgo fuzz
 
 build:
-	go build -o "$(ENGINE)" ./cmd/tutti
+	go build -pgo=$(PGO) -o "$(ENGINE)" ./cmd/tutti
 
 test:
 	go test -race ./...
@@ -42,6 +45,13 @@ promise:
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...
+
+# Renews the profile by which the compiler optimises the command.
+pgo:
+	set -e; export TUTTI_PROFILES=$$(mktemp -d); trap 'rm -rf "$$TUTTI_PROFILES"' EXIT; \
+	go build -tags profile -trimpath -o "$$TUTTI_PROFILES/tutti" ./cmd/tutti; \
+	go run -C bench . -engine "$$TUTTI_PROFILES/tutti" -only ', (in memory|durable)$$|^compute|flat out'; \
+	go tool pprof -proto "$$TUTTI_PROFILES"/*.prof >cmd/tutti/cpu.pgo
 
 # go test fuzzes only one target at a time.
 fuzz:
