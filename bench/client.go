@@ -97,3 +97,26 @@ func timeOnce(ctx context.Context, s *server, j job) (float64, error) {
 	rate, err := drive(ctx, s, 1, 0, j)
 	return 1 / rate, err
 }
+
+// loop repeats work in this process, on some goroutines for a time, and returns how
+// often it was done in a second.
+func loop(ctx context.Context, workers int, d time.Duration, work func() error) (float64, error) {
+	began, counts := time.Now(), make([]int, workers)
+	ctx, cancel := context.WithTimeout(ctx, d)
+	defer cancel()
+	errs := make([]error, workers)
+	var group sync.WaitGroup
+	for i := range workers {
+		group.Go(func() {
+			for ; errs[i] == nil && ctx.Err() == nil; counts[i]++ {
+				errs[i] = work()
+			}
+		})
+	}
+	group.Wait()
+	done := 0
+	for _, n := range counts {
+		done += n
+	}
+	return float64(done) / time.Since(began).Seconds(), errors.Join(errs...)
+}

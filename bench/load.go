@@ -114,20 +114,20 @@ func (b *bench) attack(ctx context.Context, vegeta, target string, args ...strin
 }
 
 // besideVegeta compares calls per CPU second, at a rate or, if that is 0, flat out.
-func besideVegeta(rate int) func(*bench, context.Context) (string, error) {
+func besideVegeta(rate int) method {
 	n := strconv.Itoa(connections)
 	ours, theirs := []string{"--users", n}, []string{"-rate", "0", "-workers", n, "-max-workers", n}
 	if rate > 0 {
 		ours, theirs = []string{"--rate", strconv.Itoa(rate)}, []string{"-rate", strconv.Itoa(rate)}
 	}
-	return func(b *bench, ctx context.Context) (string, error) {
+	return func(b *bench, ctx context.Context) (result, error) {
 		vegeta := filepath.Join(b.scratch, "vegeta")
 		if output, err := exec.CommandContext(ctx, "go", "build", "-o", vegeta, "github.com/tsenart/vegeta/v12").CombinedOutput(); err != nil {
-			return "", fmt.Errorf("building vegeta: %w: %s", err, output)
+			return result{}, fmt.Errorf("building vegeta: %w: %s", err, output)
 		}
 		target, err := b.vegetaTarget(ctx)
 		if err != nil {
-			return "", err
+			return result{}, err
 		}
 		m, err := b.medians(func() ([]float64, error) {
 			t, errOurs := b.load(ctx, "hit", b.stock(), append(ours, "--duration", b.duration.String())...)
@@ -136,17 +136,19 @@ func besideVegeta(rate int) func(*bench, context.Context) (string, error) {
 			return []float64{ourRate / theirRate, ourRate, theirRate}, errors.Join(errOurs, errTheirs)
 		})
 		if err != nil {
-			return "", err
+			return result{}, err
 		}
-		return fmt.Sprintf("%.2f times vegeta (%.0f calls a CPU second; vegeta %.0f)", m[0], m[1], m[2]), nil
+		text := fmt.Sprintf("%.2f times vegeta (%.0f calls a CPU second; vegeta %.0f)", m[0], m[1], m[2])
+		return result{text, m[0]}, nil
 	}
 }
 
 // thinkingUsers gives the peak memory of a run at two times after its ramp.
-func (b *bench) thinkingUsers(ctx context.Context) (string, error) {
-	r, err := b.load(ctx, "think", b.stock(), "--users", "50000", "--ramp", "10s", "--duration", "90s", "--graceful-stop", "0s")
+func (b *bench) thinkingUsers(ctx context.Context) (result, error) {
+	r, err := b.load(ctx, "think", b.stock(), "--users", "50000", "--ramp", "10s", "--duration", "150s", "--graceful-stop", "0s")
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
-	return fmt.Sprintf("%.0f MB at the most by 30 s, and %.0f MB by 90 s (%.0f calls)", r.peaks[len(r.peaks)/3], r.peaks[len(r.peaks)-1], r.Calls), nil
+	text := fmt.Sprintf("%.0f MB at the most by 50 s, and %.0f MB by 150 s (%.0f calls)", r.peaks[len(r.peaks)/3], r.peaks[len(r.peaks)-1], r.Calls)
+	return result{text, 500 / r.peaks[len(r.peaks)-1]}, nil
 }

@@ -1,7 +1,7 @@
 // Command bench measures the tutti binary beside a bare net/http server, on
 // loopback, and prints a table. docs/performance.md gives the method.
 //
-//	go run -C bench . [-only REGEXP] [-time 3s] [-rounds 3]
+//	go run -C bench . [-only REGEXP] [-time 3s] [-rounds 3] [-postgres URL] [-plot FILE]
 package main
 
 import (
@@ -29,12 +29,23 @@ type bench struct {
 	duration  time.Duration
 	rounds    int
 	instances int
+	postgres  string // the URL of a server, or ""
+	plot      string
 }
 
 // A measurement gives one row of the table.
 type measurement struct {
 	name, goal string
-	run        func(*bench, context.Context) (string, error)
+	run        method
+}
+
+type method func(*bench, context.Context) (result, error)
+
+type result struct {
+	text string
+	// reach is how near the goal it came: 1 or more meets it. Of several goals, the
+	// one that it came least near counts.
+	reach float64
 }
 
 func main() {
@@ -46,6 +57,8 @@ func main() {
 	flag.DurationVar(&b.duration, "time", 3*time.Second, "how long each round drives a server")
 	flag.IntVar(&b.rounds, "rounds", 3, "rounds of each measurement, of which the median counts")
 	flag.IntVar(&b.instances, "instances", 1_000_000, "how many instances wait in a full store; a tenth as many timers fall due at once")
+	flag.StringVar(&b.postgres, "postgres", "", "the `URL` of a PostgreSQL server on which to make a database, for the rows beside DBOS")
+	flag.StringVar(&b.plot, "plot", "", "also draw the table in this SVG `file`")
 	workloads := flag.String("workloads", "workloads", "the folder of processes")
 	only := flag.String("only", "", "measure just the rows that match this regular expression")
 	flag.Parse()
@@ -89,17 +102,25 @@ func (b *bench) run(ctx context.Context, workloads, only string) error {
 
 	fmt.Printf("%s/%s, %d cores, %s\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	fmt.Print("| workload | measured | goal |\n|---|---|---|\n")
+	var bars []bar
 	for _, m := range measurements() {
 		if !selected.MatchString(m.name) {
 			continue
 		}
-		result, err := m.run(b, ctx)
-		if err != nil {
+		r, err := m.run(b, ctx)
+		if errors.Is(err, errNoPostgres) {
+			r.text = err.Error()
+		} else if err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)
+		} else {
+			bars = append(bars, bar{m.name, r.reach})
 		}
-		fmt.Printf("| %s | %s | %s |\n", m.name, result, m.goal)
+		fmt.Printf("| %s | %s | %s |\n", m.name, r.text, m.goal)
 	}
-	return nil
+	if b.plot == "" {
+		return nil
+	}
+	return os.WriteFile(b.plot, plot(bars), 0o644)
 }
 
 func (b *bench) build(ctx context.Context) error {
@@ -107,7 +128,7 @@ func (b *bench) build(ctx context.Context) error {
 		return nil
 	}
 	b.engine = filepath.Join(b.scratch, "tutti")
-	cmd := exec.CommandContext(ctx, "go", "build", "-C", "..", "-o", b.engine, "./cmd/tutti")
+	cmd := exec.CommandContext(ctx, "go", "build", "-C", "..", "-pgo", "cmd/tutti/cpu.pgo", "-o", b.engine, "./cmd/tutti")
 	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }

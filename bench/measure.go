@@ -13,14 +13,20 @@ const warmUp = 500 * time.Millisecond
 func measurements() []measurement {
 	const linear = "at most 12 times each"
 	return []measurement{
-		{"quote, in memory", "0.75 of bare", share(setup{memory: true}, (*bench).quote)},
-		{"quote, durable", "0.42 of bare", share(setup{}, (*bench).quote)},
-		{"conversation, durable", "0.18 of bare", share(setup{}, (*bench).conversation)},
-		{"orchestrate, durable", "0.11 of bare", share(setup{}, (*bench).orchestrate)},
+		{"quote, in memory", "0.75 of bare", share(0.75, setup{memory: true}, (*bench).quote)},
+		{"quote, durable", "0.42 of bare", share(0.42, setup{}, (*bench).quote)},
+		{"conversation, durable", "0.18 of bare", share(0.18, setup{}, (*bench).conversation)},
+		{"orchestrate, durable", "0.11 of bare", share(0.11, setup{}, (*bench).orchestrate)},
+		{"orchestrate in Go, on PostgreSQL", "5 times DBOS", besideDBOS(5, onPostgres)},
+		{"orchestrate in Go, on SQLite", "15 times DBOS", besideDBOS(15, onSQLite)},
 		{"compute, in memory, activity events off", "5 million passes a second", (*bench).passes},
+		{"XML into a tree", "5 times encoding/xml's tokeniser", (*bench).parsing},
 		{"one client, durable quote", "p99 within two syncs and 1 ms", (*bench).latency},
-		{"fanout, durable, 10,000 against 1,000", linear, growth(fanout(1_000), fanout(10_000))},
-		{"quote, durable, 10 MB against 1 MB", linear, growth(largeQuote(10_000), largeQuote(100_000))},
+		{"fanout, durable, 10,000 against 1,000", linear, growth(1_000, served(fanout))},
+		{"quote, durable, 10 MB against 1 MB", linear, growth(10_000, served(largeQuote))},
+		{"a process of 100,000 activities against 10,000", linear, growth(10_000, longProcess)},
+		{"100,000 appends in a loop against 10,000", linear, growth(10_000, appends)},
+		{"ten times the stored instances", "at most 1.25 times the time", (*bench).stored},
 		{"load, 32 users flat out", "vegeta's calls a CPU second", besideVegeta(0)},
 		{"load, 5,000 arrivals a second", "vegeta's calls a CPU second", besideVegeta(5000)},
 		{"load, 50,000 thinking users", "500 MB, not growing", (*bench).thinkingUsers},
@@ -32,8 +38,8 @@ func measurements() []measurement {
 
 // share measures a workload's rate against that of the bare server, in rounds
 // that take turns so that both meet the same machine.
-func share(s setup, workload func(*bench, *client, string) error) func(*bench, context.Context) (string, error) {
-	return func(b *bench, ctx context.Context) (result string, err error) {
+func share(goal float64, s setup, workload func(*bench, *client, string) error) method {
+	return func(b *bench, ctx context.Context) (r result, err error) {
 		j := func(c *client, key string) error { return workload(b, c, key) }
 		err = b.withEngine(ctx, s, func(engine *server) error {
 			if _, err := drive(ctx, engine, connections, warmUp, j); err != nil {
@@ -45,11 +51,11 @@ func share(s setup, workload func(*bench, *client, string) error) func(*bench, c
 				return []float64{rate / bare, rate, bare}, errors.Join(errBare, err)
 			})
 			if err == nil {
-				result = fmt.Sprintf("%.2f of bare (%.0f/s; bare %.0f/s)", m[0], m[1], m[2])
+				r = result{fmt.Sprintf("%.2f of bare (%.0f/s; bare %.0f/s)", m[0], m[1], m[2]), m[0] / goal}
 			}
 			return err
 		})
-		return result, err
+		return r, err
 	}
 }
 
@@ -64,7 +70,7 @@ func (b *bench) fresh(ctx context.Context, s setup, round func(*server) ([]float
 	})
 }
 
-func (b *bench) passes(ctx context.Context) (string, error) {
+func (b *bench) passes(ctx context.Context) (result, error) {
 	const passes = 5_000_000
 	j := compute(passes)
 	m, err := b.fresh(ctx, setup{memory: true, config: "events: {level: instance}"}, func(engine *server) ([]float64, error) {
@@ -72,12 +78,13 @@ func (b *bench) passes(ctx context.Context) (string, error) {
 		return []float64{passes / seconds}, err
 	})
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
-	return fmt.Sprintf("%.1f million passes a second", m[0]/1e6), nil
+	text := fmt.Sprintf("%.1f million passes a second", m[0]/1e6)
+	return result{text, m[0] / 5e6}, nil
 }
 
-func (b *bench) latency(ctx context.Context) (string, error) {
+func (b *bench) latency(ctx context.Context) (result, error) {
 	m, err := b.fresh(ctx, setup{}, func(engine *server) ([]float64, error) {
 		var times []float64
 		_, err := drive(ctx, engine, 1, b.duration, func(c *client, key string) error {
@@ -96,9 +103,10 @@ func (b *bench) latency(ctx context.Context) (string, error) {
 		return []float64{quantile(times, 0.5), quantile(times, 0.99), quantile(syncs, 0.5), quantile(syncs, 0.99)}, nil
 	})
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
-	return fmt.Sprintf("p50 %.2f ms, p99 %.2f ms; a sync p50 %.2f ms, p99 %.2f ms", m[0], m[1], m[2], m[3]), nil
+	text := fmt.Sprintf("p50 %.2f ms, p99 %.2f ms; a sync p50 %.2f ms, p99 %.2f ms", m[0], m[1], m[2], m[3])
+	return result{text, (2*m[3] + 1) / m[1]}, nil
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
@@ -122,40 +130,13 @@ func (b *bench) syncTimes(n int) ([]float64, error) {
 	return times, nil
 }
 
-// growth compares the cost of a job with that of one ten times its size.
-func growth(small, large job) func(*bench, context.Context) (string, error) {
-	return func(b *bench, ctx context.Context) (string, error) {
-		s, errSmall := b.cost(ctx, small)
-		l, errLarge := b.cost(ctx, large)
-		if err := errors.Join(errSmall, errLarge); err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("%.1f times the time (%.0f ms), %.1f the bytes written, %.1f the peak memory",
-			l[0]/s[0], l[0]*1000, l[1]/s[1], l[2]/s[2]), nil
-	}
-}
-
-// cost returns the seconds, the bytes written to disk and the peak memory of a
-// job's second run; the first opens connections and grows the heap.
-func (b *bench) cost(ctx context.Context, j job) ([]float64, error) {
-	return b.fresh(ctx, setup{}, func(engine *server) ([]float64, error) {
-		if _, err := timeOnce(ctx, engine, j); err != nil {
-			return nil, err
-		}
-		before, errBefore := engine.counter("io", "write_bytes")
-		seconds, err := timeOnce(ctx, engine, j)
-		after, errAfter := engine.counter("io", "write_bytes")
-		peak, errPeak := engine.counter("status", "VmHWM")
-		return []float64{seconds, after - before, peak}, errors.Join(err, errBefore, errAfter, errPeak)
-	})
-}
-
-func (b *bench) coldStart(ctx context.Context) (string, error) {
+func (b *bench) coldStart(ctx context.Context) (result, error) {
 	m, err := b.fresh(ctx, setup{}, func(engine *server) ([]float64, error) {
 		return []float64{milliseconds(engine.startup)}, nil
 	})
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
-	return fmt.Sprintf("%.0f ms", m[0]), nil
+	text := fmt.Sprintf("%.0f ms", m[0])
+	return result{text, 200 / m[0]}, nil
 }

@@ -18,7 +18,7 @@ import (
 )
 
 //go:embed alarm.bpel
-var alarmProcess []byte
+var alarmProcess string
 
 // fillers is the number of connections that fill a store. The more there are, the
 // more starts share a commit.
@@ -57,64 +57,85 @@ func repeat(ctx context.Context, s *server, n int, j job) error {
 
 // waiting leaves conversations open, restarts the engine on them, and compares it
 // with one whose store began empty.
-func (b *bench) waiting(ctx context.Context) (result string, err error) {
+func (b *bench) waiting(ctx context.Context) (r result, err error) {
 	data := filepath.Join(b.scratch, "waiting")
 	defer os.RemoveAll(data)
 	serve := func() (*server, error) { return start(ctx, b.engine, "serve", b.workloads, "--data", data, "--listen") }
 	full, err := serve()
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
-	err = repeat(ctx, full, b.instances, func(c *client, key string) error { return c.call("Conversation", "open", b.orderFor(key), "") })
+	err = repeat(ctx, full, b.instances, b.openConversation)
 	filling, errPeak := full.counter("status", "VmHWM")
 	if full.stop(); err != nil || errPeak != nil {
-		return "", errors.Join(err, errPeak)
+		return result{}, errors.Join(err, errPeak)
 	}
 	if full, err = serve(); err != nil {
-		return "", err
+		return result{}, err
 	}
 	defer full.stop()
 	idle, err := full.counter("status", "VmRSS")
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
 	var m []float64
-	converse := func(c *client, key string) error { return b.conversation(c, scattered(key)) }
 	err = b.withEngine(ctx, setup{}, func(empty *server) (err error) {
-		m, err = b.medians(func() ([]float64, error) {
-			base, errEmpty := drive(ctx, empty, connections, b.duration, converse)
-			rate, err := drive(ctx, full, connections, b.duration, converse)
-			return []float64{rate / base, rate}, errors.Join(errEmpty, err)
-		})
+		m, err = b.converse(ctx, empty, full)
 		return err
 	})
 	// The oldest must still answer.
 	errOld := repeat(ctx, full, min(b.instances, 1000), b.closeConversation)
 	busy, errPeak := full.counter("status", "VmHWM")
 	if err := errors.Join(err, errOld, errPeak); err != nil {
-		return "", err
+		return result{}, err
 	}
-	return fmt.Sprintf("%d: ready in %.0f ms; %.0f MB idle, at most %.0f MB under load; conversation %.2f of an empty store's (%.0f/s)",
-		b.instances, milliseconds(full.startup), idle/1024, max(filling, busy)/1024, m[0], m[1]), nil
+	text := fmt.Sprintf("%d: ready in %.0f ms; %.0f MB idle, at most %.0f MB under load; conversation %.2f of an empty store's (%.0f/s)",
+		b.instances, milliseconds(full.startup), idle/1024, max(filling, busy)/1024, m[0], m[1])
+	return result{text, min(1/full.startup.Seconds(), 150*1024/max(filling, busy), m[0]/0.75)}, nil
+}
+
+// converse drives two engines in turn, and gives the second's share of the first's
+// rate, and its own rate.
+func (b *bench) converse(ctx context.Context, small, large *server) ([]float64, error) {
+	j := func(c *client, key string) error { return b.conversation(c, scattered(key)) }
+	return b.medians(func() ([]float64, error) {
+		base, errSmall := drive(ctx, small, connections, b.duration, j)
+		rate, err := drive(ctx, large, connections, b.duration, j)
+		return []float64{rate / base, rate}, errors.Join(errSmall, err)
+	})
+}
+
+// stored compares conversations on two stores, of which one has ten times as many open.
+func (b *bench) stored(ctx context.Context) (result, error) {
+	var m []float64
+	err := b.withEngine(ctx, setup{}, func(small *server) error {
+		return b.withEngine(ctx, setup{}, func(large *server) error {
+			err := errors.Join(repeat(ctx, small, b.instances/10, b.openConversation), repeat(ctx, large, b.instances, b.openConversation))
+			if err == nil {
+				m, err = b.converse(ctx, small, large)
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return result{}, err
+	}
+	return result{fmt.Sprintf("%d against %d: %.2f times the time of a conversation", b.instances, b.instances/10, 1/m[0]), 1.25 * m[0]}, nil
 }
 
 // timers has instances wait for one moment, and times how long they take to end.
-func (b *bench) timers(ctx context.Context) (string, error) {
-	n, folder := b.instances/10, filepath.Join(b.scratch, "timers")
-	defer os.RemoveAll(folder)
-	wsdl, err := os.ReadFile(filepath.Join(b.workloads, "shop.wsdl"))
-	if err := errors.Join(err, os.Mkdir(folder, 0o755), os.WriteFile(filepath.Join(folder, "shop.wsdl"), wsdl, 0o644),
-		os.WriteFile(filepath.Join(folder, "alarm.bpel"), alarmProcess, 0o644)); err != nil {
-		return "", err
-	}
-	engine, err := start(ctx, b.engine, "serve", folder, "--data", filepath.Join(folder, ".data"), "--listen")
-	if err != nil {
-		return "", err
-	}
-	defer engine.stop()
+func (b *bench) timers(ctx context.Context) (r result, err error) {
+	err = b.withEngine(ctx, setup{process: alarmProcess}, func(engine *server) error {
+		r, err = ringAlarms(ctx, engine, b.instances/10)
+		return err
+	})
+	return r, err
+}
+
+func ringAlarms(ctx context.Context, engine *server, n int) (result, error) {
 	due, err := setAlarms(ctx, engine, n)
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
 	before, err := engine.counter("status", "VmHWM")
 	for running := n; err == nil && running > 0; time.Sleep(50 * time.Millisecond) {
@@ -124,9 +145,10 @@ func (b *bench) timers(ctx context.Context) (string, error) {
 	completed, errCount := engine.instances(ctx, "completed")
 	peak, errPeak := engine.counter("status", "VmHWM")
 	if err := errors.Join(err, errCount, errPeak); err != nil {
-		return "", err
+		return result{}, err
 	}
-	return fmt.Sprintf("%d of %d fired, in %.1f s; peak memory %.0f MB, and %.0f MB before", completed-trialAlarms, n, took.Seconds(), peak/1024, before/1024), nil
+	text := fmt.Sprintf("%d of %d fired, in %.1f s; peak memory %.0f MB, and %.0f MB before", completed-trialAlarms, n, took.Seconds(), peak/1024, before/1024)
+	return result{text, float64(completed-trialAlarms) / float64(n)}, nil
 }
 
 // trialAlarms are set first, to learn how far off the moment must be.

@@ -68,6 +68,8 @@ type setup struct {
 	memory bool
 	// config is the content of a configuration file, if one is needed.
 	config string
+	// process, unless empty, is the source of one to serve in place of the workloads.
+	process string
 }
 
 // withEngine runs use against an engine with a new data folder.
@@ -77,7 +79,16 @@ func (b *bench) withEngine(ctx context.Context, s setup, use func(*server) error
 		return err
 	}
 	defer os.RemoveAll(data)
-	args := []string{"serve", b.workloads, "--data", data}
+	folder := b.workloads
+	if s.process != "" {
+		folder = filepath.Join(data, "processes")
+		wsdl, err := os.ReadFile(filepath.Join(b.workloads, "shop.wsdl"))
+		if err := errors.Join(err, os.Mkdir(folder, 0o755), os.WriteFile(filepath.Join(folder, "shop.wsdl"), wsdl, 0o644),
+			os.WriteFile(filepath.Join(folder, "process.bpel"), []byte(s.process), 0o644)); err != nil {
+			return err
+		}
+	}
+	args := []string{"serve", folder, "--data", data}
 	if s.memory {
 		args = append(args, "--store", "memory")
 	}

@@ -17,8 +17,12 @@ func (b *bench) orchestrate(c *client, key string) error {
 	return c.call("Orchestrate", "place", b.orderFor(key), total(42))
 }
 
+func (b *bench) openConversation(c *client, key string) error {
+	return c.call("Conversation", "open", b.orderFor(key), "")
+}
+
 func (b *bench) conversation(c *client, key string) error {
-	if err := c.call("Conversation", "open", b.orderFor(key), ""); err != nil {
+	if err := b.openConversation(c, key); err != nil {
 		return err
 	}
 	return b.closeConversation(c, key)
