@@ -58,8 +58,8 @@ func (p *Pool) admit(ctx context.Context) {
 		if old := p.Member(name); old != nil {
 			old.mux.lose(fmt.Errorf("%w: the host has joined again", transport.ErrLost))
 		}
-		p.log.Info("a host joined", "host", name)
 		p.update(m)
+		p.log.Info("a host joined", "host", name) // Whoever reads this can count on it.
 		p.work.Go(func() {
 			m.mux.run(p.jobs, func() {
 				if p.update(); ctx.Err() == nil {
