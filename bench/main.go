@@ -108,11 +108,12 @@ func (b *bench) run(ctx context.Context, workloads, only string) error {
 			continue
 		}
 		r, err := m.run(b, ctx)
-		if errors.Is(err, errNoPostgres) {
+		switch {
+		case errors.Is(err, errNoPostgres):
 			r.text = err.Error()
-		} else if err != nil {
+		case err != nil:
 			return fmt.Errorf("%s: %w", m.name, err)
-		} else {
+		default:
 			bars = append(bars, bar{m.name, r.reach})
 		}
 		fmt.Printf("| %s | %s | %s |\n", m.name, r.text, m.goal)
