@@ -34,9 +34,10 @@ conformance: build
 	.ci/on-postgres "$(SUITE)" "$(ENGINE)" -only $(STANDARD)
 	.ci/on-hosts "$(ENGINE)" "$(SUITE)" -only $(STANDARD)
 
+# Go turns cgo off for a system other than its own, so this also shows that none is needed.
 cross:
 	set -e; for target in linux/amd64 darwin/arm64 windows/amd64; do \
-		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -o /dev/null ./cmd/tutti; \
+		GOOS=$${target%/*} GOARCH=$${target#*/} go build -o /dev/null ./cmd/tutti; \
 	done
 
 # Adds what is new in the API, the commands, the routes and the settings to the folder api.

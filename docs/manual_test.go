@@ -88,7 +88,7 @@ func checkout(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("GOFLAGS", "-buildvcs=false")
+	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -buildvcs=false")
 	if output, err := shell(dir, "go build -o /dev/null ./cmd/tutti").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
