@@ -66,30 +66,18 @@ func (c *client) call(process, operation, body, want string) error {
 type job func(c *client, key string) error
 
 // drive repeats a job on some connections for a time, and returns jobs a second.
-func drive(ctx context.Context, s *server, clients int, d time.Duration, j job) (float64, error) {
-	var (
-		done   atomic.Int64
-		group  sync.WaitGroup
-		errs   = make([]error, clients)
-		began  = time.Now()
-		prefix = strconv.FormatInt(began.UnixMicro(), 36) + "-"
-	)
+func drive(ctx context.Context, s *server, n int, d time.Duration, j job) (float64, error) {
+	clients := make([]*client, n)
 	for i := range clients {
-		group.Go(func() {
-			c, err := dial(s)
-			if err != nil {
-				errs[i] = err
-				return
-			}
-			defer c.conn.Close()
-			for n := i; errs[i] == nil && ctx.Err() == nil && (n == i || time.Since(began) < d); n += clients {
-				errs[i] = j(c, prefix+strconv.Itoa(n))
-				done.Add(1)
-			}
-		})
+		c, err := dial(s)
+		if err != nil {
+			return 0, err
+		}
+		defer c.conn.Close()
+		clients[i] = c
 	}
-	group.Wait()
-	return float64(done.Load()) / time.Since(began).Seconds(), errors.Join(append(errs, ctx.Err())...)
+	prefix := strconv.FormatInt(time.Now().UnixMicro(), 36) + "-"
+	return loop(ctx, n, d, func(pass int) error { return j(clients[pass%n], prefix+strconv.Itoa(pass)) })
 }
 
 // timeOnce returns the seconds that one job takes.
@@ -98,25 +86,24 @@ func timeOnce(ctx context.Context, s *server, j job) (float64, error) {
 	return 1 / rate, err
 }
 
-// loop repeats work in this process, on some goroutines for a time, and returns how
-// often it was done in a second.
-func loop(ctx context.Context, workers int, d time.Duration, work func() error) (float64, error) {
-	began, counts := time.Now(), make([]int, workers)
-	ctx, cancel := context.WithTimeout(ctx, d)
-	defer cancel()
-	errs := make([]error, workers)
-	var group sync.WaitGroup
+// loop repeats work on some goroutines for a time, at least once on each, and returns
+// how often it was done in a second. Each pass has its own number, whose remainder
+// by workers tells the goroutine.
+func loop(ctx context.Context, workers int, d time.Duration, work func(pass int) error) (float64, error) {
+	var (
+		done  atomic.Int64
+		group sync.WaitGroup
+		errs  = make([]error, workers)
+		began = time.Now()
+	)
 	for i := range workers {
 		group.Go(func() {
-			for ; errs[i] == nil && ctx.Err() == nil; counts[i]++ {
-				errs[i] = work()
+			for pass := i; errs[i] == nil && ctx.Err() == nil && (pass == i || time.Since(began) < d); pass += workers {
+				errs[i] = work(pass)
+				done.Add(1)
 			}
 		})
 	}
 	group.Wait()
-	done := 0
-	for _, n := range counts {
-		done += n
-	}
-	return float64(done) / time.Since(began).Seconds(), errors.Join(errs...)
+	return float64(done.Load()) / time.Since(began).Seconds(), errors.Join(append(errs, ctx.Err())...)
 }

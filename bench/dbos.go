@@ -76,8 +76,8 @@ func (b *bench) typedOrder() (*shop.Order, error) {
 	return order, order.Decode(element)
 }
 
-func placer(ctx context.Context, c *shop.OrchestrateClient, order *shop.Order) func() error {
-	return func() error {
+func placer(ctx context.Context, c *shop.OrchestrateClient, order *shop.Order) func(int) error {
+	return func(int) error {
 		reply, err := c.Place(ctx, order)
 		if err == nil && reply.Total != "42" {
 			return fmt.Errorf("the total is %s, not 42", reply.Total)
@@ -94,13 +94,13 @@ func twoSteps(ctx dbos.Context, _ string) (int, error) {
 }
 
 // startDBOS returns a function that runs twoSteps to its end.
-func startDBOS(ctx context.Context, database string) (workflow, stop func() error, err error) {
+func startDBOS(ctx context.Context, database string) (workflow func(int) error, stop func() error, err error) {
 	c, err := dbos.NewContext(ctx, dbos.Config{AppName: "bench", DatabaseURL: database, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return nil, nil, err
 	}
 	dbos.RegisterWorkflow(c, twoSteps)
-	workflow = func() error {
+	workflow = func(int) error {
 		handle, err := dbos.RunWorkflow(c, twoSteps, "")
 		if err == nil {
 			_, err = handle.GetResult()

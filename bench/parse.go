@@ -15,11 +15,11 @@ import (
 func (b *bench) parsing(ctx context.Context) (result, error) {
 	data := []byte(b.order)
 	m, err := b.medians(func() ([]float64, error) {
-		ours, errOurs := loop(ctx, 1, b.duration/3, func() error {
+		ours, errOurs := loop(ctx, 1, b.duration/3, func(int) error {
 			_, err := tree.Parse("", data, tree.Options{})
 			return err
 		})
-		theirs, errTheirs := loop(ctx, 1, b.duration/3, func() error { return tokenise(data) })
+		theirs, errTheirs := loop(ctx, 1, b.duration/3, func(int) error { return tokenise(data) })
 		return []float64{ours / theirs, 1e6 / ours}, errors.Join(errOurs, errTheirs)
 	})
 	if err != nil {
