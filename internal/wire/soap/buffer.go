@@ -28,6 +28,13 @@ func (l Limits) parsing() tree.Options {
 	return tree.Options{MaxSize: l.MaxSize, MaxDepth: l.MaxDepth, DepthSetting: "limits.message_depth"}
 }
 
+// lazily is parsing, but leaves all from partDepth down unbuilt.
+func (l Limits) lazily(charset string, partDepth int) tree.Options {
+	o := l.parsing()
+	o.Charset, o.LazyDepth = charset, partDepth
+	return o
+}
+
 // sizeError is a message past the limit, which is its value.
 type sizeError int
 

@@ -187,7 +187,7 @@ func (c *Client) readEnvelope(e *envelope, op *operation, response *http.Respons
 	if err := b.read(response.Body, response.ContentLength, c.options.MaxSize); err != nil {
 		return fmt.Errorf("reading the reply: %w", err)
 	}
-	return e.parse("reply", b.data, c.options.Limits, t.charset, op.output.partDepth())
+	return e.parse("reply", b.data, c.options.lazily(t.charset, op.output.partDepth()))
 }
 
 func statusError(status int) error {

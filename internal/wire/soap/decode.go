@@ -11,7 +11,7 @@ import (
 // decode reads the message in an envelope. A part whose header is missing, or
 // that the binding leaves out, stays unset.
 func (l *layout) decode(e *envelope) (*value.Message, error) {
-	m := newMessage(len(l.message.Parts))
+	m := value.NewMessage(len(l.message.Parts))
 	if err := l.decodeHeaders(e, m); err != nil {
 		return nil, err
 	}
@@ -23,19 +23,6 @@ func (l *layout) decode(e *envelope) (*value.Message, error) {
 		return nil, err
 	}
 	return m, nil
-}
-
-func newMessage(parts int) *value.Message {
-	if parts != 1 {
-		return &value.Message{Parts: make([]value.Value, parts)}
-	}
-	// Nearly every message has one part, which can share its allocation.
-	single := new(struct {
-		value.Message
-		part [1]value.Value
-	})
-	single.Parts = single.part[:]
-	return &single.Message
 }
 
 func (l *layout) decodeHeaders(e *envelope, m *value.Message) error {

@@ -23,11 +23,9 @@ type envelope struct {
 // errVersionMismatch marks an Envelope element of no known version of SOAP.
 var errVersionMismatch = errors.New("the envelope is of neither SOAP 1.1 nor SOAP 1.2")
 
-// parse opens the envelope in data, and leaves all from partDepth down unbuilt.
-func (e *envelope) parse(name string, data []byte, l Limits, charset string, partDepth int) error {
-	options := l.parsing()
-	options.Charset, options.LazyDepth = charset, partDepth
-	doc, err := tree.Parse(name, data, options)
+// parse opens the envelope in data.
+func (e *envelope) parse(name string, data []byte, o tree.Options) error {
+	doc, err := tree.Parse(name, data, o)
 	if err != nil {
 		return err
 	}

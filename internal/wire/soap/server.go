@@ -11,8 +11,10 @@ import (
 	"net/http"
 	"path"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tutti/tutti/internal/value"
@@ -76,6 +78,9 @@ type Server struct {
 	endpoints map[*Port]Endpoint
 	published func() *publication
 	buffers   buffers
+	// partsRead says that the handler looked into the last request. It will most
+	// likely look into the next, which is then built as it is checked, in one pass.
+	partsRead atomic.Bool
 }
 
 // NewServer returns a server for endpoints that share a path. There must be at
@@ -131,6 +136,9 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 		ctx = x.caller.Context(ctx)
 	}
 	reply, err := s.handle(ctx, request)
+	if read := !slices.ContainsFunc(request.Message.Parts, isUnread); read != s.partsRead.Load() {
+		s.partsRead.Store(read)
+	}
 	if err != nil {
 		if d, ok := errors.AsType[*Diversion](err); ok && request.Divertible {
 			r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(x.kept)), int64(len(x.kept)), nil
@@ -159,12 +167,15 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	write(w, http.StatusOK, x.version.contentType(), b.data)
 }
 
+func isUnread(part value.Value) bool { return part.Element() != nil && !part.Element().Read() }
+
 // maxID bounds a message id, which the handler is likely to store and index.
 const maxID = 1024
 
-// reparseFrom is the size from which an rpc request to a path that also has
-// document operations is parsed again, so that its parts too stay unbuilt.
-const reparseFrom = 16 << 10
+// smallRequest is the size up to which it does no harm to build a part that is not
+// read. A larger rpc request to a path that also has document operations is parsed
+// again, so that its parts too stay unbuilt.
+const smallRequest = 16 << 10
 
 // errUnsupported marks a request in a packaging that is not understood.
 var errUnsupported = errors.New("is not supported")
@@ -180,7 +191,9 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 	if err := b.read(r.Body, r.ContentLength, s.options.MaxSize); err != nil {
 		return Request{}, fmt.Errorf("reading the request: %w", err)
 	}
-	if err := x.parse("request", b.data, s.options.Limits, t.charset, s.partDepth); err != nil {
+	parsing := s.options.lazily(t.charset, s.partDepth)
+	parsing.Prebuild = len(b.data) <= smallRequest && s.partsRead.Load()
+	if err := x.parse("request", b.data, parsing); err != nil {
 		return Request{}, err
 	}
 	a := readAddressing(x.headers)
@@ -199,8 +212,8 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 		return Request{}, err
 	}
 	x.operation = op
-	if depth := op.input.partDepth(); depth > s.partDepth && len(b.data) > reparseFrom {
-		if err := x.parse("request", b.data, s.options.Limits, t.charset, depth); err != nil {
+	if depth := op.input.partDepth(); depth > s.partDepth && len(b.data) > smallRequest {
+		if err := x.parse("request", b.data, s.options.lazily(t.charset, depth)); err != nil {
 			return Request{}, err
 		}
 	}

@@ -45,7 +45,7 @@ func emptied[T any](stack []T) []T {
 // slabSize guesses how many nodes the next stretch of source holds. A slab
 // lives as long as any node in it, so it is kept small.
 func (p *parser) slabSize() int {
-	if p.lazyDepth > 0 {
+	if p.lazyDepth > 0 && !p.prebuild {
 		return 4 // a document, an envelope, its body and a part
 	}
 	tags := strings.Count(p.src[p.pos:min(p.pos+4096, len(p.src))], "<")
@@ -124,7 +124,12 @@ func (c *nameCache) tag(space string, name qname) *tag {
 	if len(name.text) > maxCachedName {
 		return &tag{Name{space, name.localPart()}, name.prefix()}
 	}
-	slot := &c.tags[(maphash.String(c.seed, name.text)+uint64(len(space)))%uint64(len(c.tags))]
+	// Names are short, and a collision costs only an allocation.
+	hash := uint(len(space))
+	for i := range len(name.text) {
+		hash = hash*31 + uint(name.text[i])
+	}
+	slot := &c.tags[hash%uint(len(c.tags))]
 	if slot.written != name.text || slot.tag.Space != space {
 		name.text = strings.Clone(name.text)
 		*slot = cachedTag{name.text, &tag{Name{space, name.localPart()}, name.prefix()}}

@@ -170,7 +170,7 @@ func (n *Node) WithAttrs(attrs []*Node) *Node {
 	if f := n.far(); f != nil {
 		changed.setFar(&far{slices.Clone(attrs), f.rope, f.lazy})
 	} else {
-		changed.setList(slices.Concat(attrs, n.run(0)))
+		changed.setList(slices.Concat(attrs, n.Run(0)))
 	}
 	changed.attrs = int32(len(attrs))
 	return changed.measure()
@@ -193,8 +193,30 @@ func (n *Node) WithText(s string) *Node {
 	if n.kind > ElementNode {
 		return newLeaf(n.kind, n.tag, s)
 	}
-	changed := *n
-	return changed.fill(n.Attrs(), []*Node{NewText(s)})
+	if n.attrs > 0 || s == "" {
+		changed := *n
+		return changed.fill(n.Attrs(), []*Node{NewText(s)})
+	}
+	all := &struct { // in one allocation
+		changed, text Node
+		list          [1]*Node
+	}{changed: *n, text: Node{kind: TextNode, tag: nameless}}
+	all.text.setLeaf(s)
+	all.list[0] = &all.text
+	all.changed.setList(all.list[:])
+	return all.changed.measure()
+}
+
+// withChild returns an element or document like n in which child i is replaced.
+func (n *Node) withChild(i int, with *Node) *Node {
+	// Only text needs tidying, and only a long list a rope.
+	if with.kind != ElementNode || n.far() != nil || n.Len() > maxFlat {
+		return n.Splice(i, i+1, with)
+	}
+	changed, list := *n, slices.Clone(n.list())
+	list[int(n.attrs)+i] = with
+	changed.setList(list)
+	return changed.measure()
 }
 
 // Splice returns an element or document like n in which children i up to j are
@@ -221,10 +243,10 @@ func (n *Node) Splice(i, j int, with ...*Node) *Node {
 	changed := *n
 	r := n.rope()
 	if r == nil && length > maxFlat {
-		r = newRope(n.run(0))
+		r = newRope(n.Run(0))
 	}
 	if r == nil {
-		all := n.run(0)
+		all := n.Run(0)
 		changed.setList(slices.Concat(n.Attrs(), all[:i], middle, all[j:]))
 		return changed.measure()
 	}

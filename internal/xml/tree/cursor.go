@@ -127,7 +127,7 @@ func (c Cursor) Replace(with *Node) *Node {
 		case NamespaceNode:
 			with = parent.WithScope(parent.scope.Bind(with.tag.Local, with.value()))
 		default:
-			with = parent.Splice(i, i+1, with)
+			with = parent.withChild(i, with)
 		}
 	}
 	return with

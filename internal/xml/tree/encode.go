@@ -60,17 +60,28 @@ type Encoder struct {
 	// piece's place. It must not use this Encoder.
 	Detach func(Piece) uint64
 
-	uris   map[string]uint64
-	tags   map[tag]uint64
-	scopes map[*Scope]uint64
+	known *numberings // nil until a name is written
+}
+
+type numberings struct {
+	uris   numbering[string]
+	tags   numbering[tag]
+	scopes numbering[*Scope]
 }
 
 // Reset empties e for a new encoding, which reuses Buf. Detach stays.
 func (e *Encoder) Reset() {
 	e.Buf = e.Buf[:0]
-	clear(e.uris)
-	clear(e.tags)
-	clear(e.scopes)
+	if e.known != nil {
+		*e.known = numberings{}
+	}
+}
+
+func (e *Encoder) numbers() *numberings {
+	if e.known == nil {
+		e.known = new(numberings)
+	}
+	return e.known
 }
 
 // Name writes a name.
@@ -140,32 +151,50 @@ func (e *Encoder) children(n *Node) {
 		e.String(l.source)
 	} else {
 		e.Uint(heldFlat)
-		e.nodes(n.run(0))
+		e.nodes(n.Run(0))
 	}
 }
 
-// number gives key the next number in a table.
-func number[K comparable](table *map[K]uint64, key K) {
-	if *table == nil {
-		*table = map[K]uint64{}
+// A numbering counts keys from 1. Most encodings have too few to be worth a map.
+type numbering[K comparable] struct {
+	first [8]K
+	count int
+	later map[K]uint64
+}
+
+// of returns the number of a key, or 0.
+func (n *numbering[K]) of(key K) uint64 {
+	if i := slices.Index(n.first[:min(n.count, len(n.first))], key); i >= 0 || n.later == nil {
+		return uint64(i + 1)
 	}
-	(*table)[key] = uint64(len(*table) + 1)
+	return n.later[key]
+}
+
+func (n *numbering[K]) add(key K) {
+	switch n.count++; {
+	case n.count <= len(n.first):
+		n.first[n.count-1] = key
+	case n.later == nil:
+		n.later = map[K]uint64{key: uint64(n.count)}
+	default:
+		n.later[key] = uint64(n.count)
+	}
 }
 
 func (e *Encoder) uri(uri string) {
-	known := e.uris[uri]
+	known := e.numbers().uris.of(uri)
 	e.Uint(known)
 	if known == 0 {
-		number(&e.uris, uri)
+		e.known.uris.add(uri)
 		e.String(uri)
 	}
 }
 
 func (e *Encoder) tag(t tag) {
-	known := e.tags[t]
+	known := e.numbers().tags.of(t)
 	e.Uint(known)
 	if known == 0 {
-		number(&e.tags, t)
+		e.known.tags.add(t)
 		e.uri(t.Space)
 		e.String(t.Local)
 		e.String(t.prefix)
@@ -173,14 +202,14 @@ func (e *Encoder) tag(t tag) {
 }
 
 func (e *Encoder) scope(s *Scope) {
-	fresh := make([]*Scope, 0, 8)
-	for ; s != nil && e.scopes[s] == 0; s = s.parent {
+	fresh, scopes := make([]*Scope, 0, 8), &e.numbers().scopes
+	for ; s != nil && scopes.of(s) == 0; s = s.parent {
 		fresh = append(fresh, s)
 	}
 	e.Uint(uint64(len(fresh)))
-	e.Uint(e.scopes[s])
+	e.Uint(scopes.of(s))
 	for _, s := range slices.Backward(fresh) {
-		number(&e.scopes, s)
+		scopes.add(s)
 		e.Uint(uint64(len(s.bindings)))
 		for _, b := range s.bindings {
 			e.String(b.prefix)

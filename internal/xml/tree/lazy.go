@@ -14,17 +14,19 @@ type lazy struct {
 	depth  uint16 // of the elements in source
 
 	once  sync.Once
-	built atomic.Bool
+	read  atomic.Bool
 	nodes []*Node
 }
 
-// setLazy gives content to a new element that has only its attributes.
+// setLazy gives a new element its content. Children that it has already are kept as
+// the nodes of that content.
 func (n *Node) setLazy(source string, scope *Scope, offset, depth int) {
 	both := &struct { // in one allocation
 		far     far
 		content lazy
 	}{content: lazy{source: source, scope: scope, offset: int32(offset), depth: uint16(depth)}}
-	both.far = far{attrs: n.list(), lazy: &both.content}
+	both.far = far{attrs: n.Attrs(), lazy: &both.content}
+	both.content.nodes = n.Run(0)
 	n.setFar(&both.far)
 }
 
@@ -36,11 +38,11 @@ func (n *Node) lazy() *lazy {
 	return nil
 }
 
-// Built reports whether the children of n exist as nodes. It is false only for
-// an element at [Options.LazyDepth] whose content nothing has looked into.
-func (n *Node) Built() bool {
+// Read reports false for an element at [Options.LazyDepth] whose content nothing
+// has looked into. Unless [Options.Prebuild] was set, that content has no nodes.
+func (n *Node) Read() bool {
 	l := n.lazy()
-	return l == nil || l.built.Load()
+	return l == nil || l.read.Load()
 }
 
 // Packed returns an element like n whose content is held as text, which makes it
@@ -58,21 +60,23 @@ func (n *Node) Packed() *Node {
 }
 
 func (l *lazy) children() []*Node {
-	if !l.built.Load() {
+	if !l.read.Load() {
 		l.once.Do(l.build)
 	}
 	return l.nodes
 }
 
 func (l *lazy) build() {
-	p := newParser(l.source, maxDepth)
-	defer p.release()
-	p.base = int(l.offset)
-	if err := p.fragment(l.scope); err != nil {
-		panic("tree: checked content does not parse: " + err.message)
+	if len(l.nodes) == 0 {
+		p := newParser(l.source, maxDepth)
+		defer p.release()
+		p.base = int(l.offset)
+		if err := p.fragment(l.scope); err != nil {
+			panic("tree: checked content does not parse: " + err.message)
+		}
+		l.nodes = p.take(0)
 	}
-	l.nodes = p.take(0)
-	l.built.Store(true)
+	l.read.Store(true)
 }
 
 // checkContent checks that source is well-formed as the content of an element

@@ -91,24 +91,27 @@ var asciiName = func() (is [256]bool) {
 	return is
 }()
 
-// ncNameEnd returns the end of the NCName that starts at s[start], or start
-// if none does.
-func ncNameEnd(s string, start int) int {
+// asciiNameEnd is ncNameEnd, but stops at the first character outside ASCII.
+func asciiNameEnd(s string, i int) int {
 	// Of the ASCII name characters, those that cannot start a name sort first.
-	if start >= len(s) || s[start] <= '9' {
-		return start
-	}
-	for i := start; ; {
+	if uint(i) < uint(len(s)) && s[i] > '9' {
 		for uint(i) < uint(len(s)) && asciiName[s[i]] {
 			i++
 		}
-		if i == len(s) || s[i] < utf8.RuneSelf {
-			return i
-		}
+	}
+	return i
+}
+
+// ncNameEnd returns the end of the NCName that starts at s[start], or start
+// if none does.
+func ncNameEnd(s string, start int) int {
+	i := asciiNameEnd(s, start)
+	for i < len(s) && (s[i] >= utf8.RuneSelf || i > start && asciiName[s[i]]) {
 		r, size := utf8.DecodeRuneInString(s[i:])
-		if size == 1 || !isNameChar(r) || i == start && !isNameStart(r) {
-			return i
+		if r == utf8.RuneError && size == 1 || !isNameChar(r) || i == start && !isNameStart(r) {
+			break
 		}
 		i += size
 	}
+	return i
 }

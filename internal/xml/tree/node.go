@@ -88,8 +88,9 @@ func (f *far) run(i int) []*Node {
 	return f.lazy.children()[i:]
 }
 
-// run returns child i with those that follow it in memory.
-func (n *Node) run(i int) []*Node {
+// Run returns child i with those that follow it in memory, which may not be all that
+// follow. The caller must not change the slice.
+func (n *Node) Run(i int) []*Node {
 	if f := n.far(); f != nil {
 		return f.run(i)
 	}
@@ -102,7 +103,7 @@ func (n *Node) Children() iter.Seq[*Node] {
 		var run []*Node
 		for i := range n.Len() {
 			if len(run) == 0 {
-				run = n.run(i)
+				run = n.Run(i)
 			}
 			if !yield(run[0]) {
 				return

@@ -37,6 +37,9 @@ type Options struct {
 	// LazyDepth, if positive, is the depth (1 for the root) of the elements
 	// whose content is checked, but kept as text until something looks into it.
 	LazyDepth int
+	// Prebuild makes the nodes of that content as it is checked, which is quicker if
+	// it is going to be read. The text is still kept, for writing and storing.
+	Prebuild bool
 }
 
 // Parse reads a document, under a name for positions to use. It does not keep
@@ -61,7 +64,7 @@ func (d *Document) parse(data []byte, o Options) (err *syntaxError) {
 	}
 	p := newParser(d.source, min(cmp.Or(o.MaxDepth, DefaultMaxDepth), maxDepth))
 	defer p.release()
-	p.lazyDepth, p.depthSetting = o.LazyDepth, o.DepthSetting
+	p.lazyDepth, p.prebuild, p.depthSetting = o.LazyDepth, o.Prebuild, o.DepthSetting
 	d.Node, err = p.document(o.Doctype)
 	return err
 }

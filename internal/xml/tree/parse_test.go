@@ -212,9 +212,14 @@ func checkSource(t rapid.TB, src string, lazyDepth int) {
 	if err != nil {
 		return
 	}
+	prebuilt, err := tree.Parse("", []byte(src), tree.Options{Doctype: true, LazyDepth: lazyDepth, Prebuild: true})
+	if err != nil || prebuilt.Node.String() != lazy.Node.String() || measures(prebuilt, prebuilt.Node) != measures(lazy, lazy.Node) {
+		t.Fatalf("%q: prebuilding changes the result (%v)", src, err)
+	}
 	want := dump(eager.Node)
 	for how, n := range map[string]*tree.Node{
 		"lazy":           lazy.Node,
+		"prebuilt":       prebuilt.Node,
 		"eager, written": parse(t, eager.Node.String(), tree.Options{}).Node,
 		"lazy, written":  parse(t, lazy.Node.String(), tree.Options{}).Node,
 		"eager, stored":  stored(t, eager.Node),
@@ -236,15 +241,35 @@ func TestEveryFormAgrees(t *testing.T) {
 }
 
 func TestFastPathAgrees(t *testing.T) {
-	// White space in an end tag keeps its element off the fast path.
-	endTag := regexp.MustCompile(`(</[^>]*)>`)
 	rapid.Check(t, func(t *rapid.T) {
-		src := `<r xmlns="D" xmlns:p="P" xmlns:q="Q"> ` + genContent(t, 4) + "</r>"
-		fast, plain := root(t, src), root(t, endTag.ReplaceAllString(src, "$1 >"))
-		if dump(fast) != dump(plain) || fast.Weight() != plain.Weight() {
-			t.Fatalf("%q:\n fast %s\nplain %s", src, dump(fast), dump(plain))
-		}
+		checkFastPath(t, `<r xmlns="D" xmlns:p="P" xmlns:q="Q"> `+genContent(t, 4)+"</r>")
+		checkFastPath(t, genDamaged(t))
 	})
+}
+
+// checkFastPath parses src after two DOCTYPEs of one length. The attribute list in
+// the second applies to nothing, but keeps the parser off its fast path.
+func checkFastPath(t rapid.TB, src string) {
+	describe := func(subset string) string {
+		doc, err := tree.Parse("", []byte("<!DOCTYPE r ["+subset+"]>"+src), tree.Options{Doctype: true, MaxDepth: 5})
+		if err != nil {
+			return err.Error()
+		}
+		return dump(doc.Node) + measures(doc, doc.Node)
+	}
+	const list = `<!ATTLIST absent a CDATA "b">`
+	if fast, plain := describe(strings.Repeat(" ", len(list))), describe(list); fast != plain {
+		t.Fatalf("%q:\n fast %s\nplain %s", src, fast, plain)
+	}
+}
+
+// measures lists the position, weight and depth of each node.
+func measures(doc *tree.Document, n *tree.Node) string {
+	all := fmt.Sprintf(" %s/%d/%d", doc.Position(n), n.Weight(), n.Depth())
+	for child := range n.Children() {
+		all += measures(doc, child)
+	}
+	return all
 }
 
 func FuzzParse(f *testing.F) {
@@ -253,7 +278,10 @@ func FuzzParse(f *testing.F) {
 		f.Add(rapid.Custom(genSource).Example(i), uint8(i))
 	}
 	f.Add(`<!DOCTYPE a [<!ATTLIST a b ID "c" d (e) #IMPLIED>%p;]><a/>`, uint8(1))
-	f.Fuzz(func(t *testing.T, src string, lazyDepth uint8) { checkSource(t, src, int(lazyDepth%4)) })
+	f.Fuzz(func(t *testing.T, src string, lazyDepth uint8) {
+		checkSource(t, src, int(lazyDepth%4))
+		checkFastPath(t, src)
+	})
 }
 
 func TestVerdictsAgreeWithXmllint(t *testing.T) {
@@ -302,11 +330,11 @@ func TestForwardedPartIsNeverBuilt(t *testing.T) {
 	if got := string(tree.Append(nil, sent, scope("s", "S", "", "D"))); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if part.Built() || sent.Child(0).Built() {
+	if part.Read() || sent.Child(0).Read() {
 		t.Error("the part was built")
 	}
 	before := part.String()
-	if part.Text() != "A" || !part.Built() || part.String() != before {
+	if part.Text() != "A" || !part.Read() || part.String() != before {
 		t.Errorf("after a look, the part is %s", part)
 	}
 }

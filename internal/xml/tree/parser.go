@@ -7,6 +7,7 @@ type parser struct {
 	base                int // the offset of src in its document
 	maxDepth, lazyDepth int
 	depthSetting        string
+	prebuild            bool
 
 	open       []openElement
 	deepest    int // the greatest len(open) since skimming began
@@ -92,7 +93,11 @@ func (p *parser) fragment(scope *Scope) *syntaxError {
 // implied elements have no tags in the source.
 func (p *parser) content(implied int) (err *syntaxError) {
 	for err == nil && len(p.open) > 0 && p.pos < len(p.src) {
+		if p.dtd.lists == nil { // They may give a bare tag attributes.
+			p.plainContent()
+		}
 		switch next := p.peek(1); {
+		case p.pos == len(p.src):
 		case p.src[p.pos] != '<' || next == '!' && p.at(cdataStart):
 			err = p.textNode()
 		case next == '/' && len(p.open) > implied:
@@ -161,16 +166,13 @@ func (p *parser) startTag() *syntaxError {
 	if space == "" && name.local > 0 {
 		return undeclared(start+1, name)
 	}
-	if !empty && len(p.attrs) == 0 && len(p.namespaces.stack) == declared && p.simpleElement(space, name, start) {
-		return nil
-	}
 	pending := len(p.pending)
 	var n *Node
 	if !p.skimming {
 		n = p.newElement(p.names.tag(space, name), start, declared)
 	}
 	p.open = append(p.open, openElement{name.text, n, start, p.pos, pending, declared})
-	if len(p.open) == p.lazyDepth {
+	if len(p.open) == p.lazyDepth && !p.prebuild {
 		p.skimming, p.deepest = true, 0
 	}
 	p.deepest = max(p.deepest, len(p.open))
@@ -243,7 +245,11 @@ func (p *parser) close(end int) {
 	if n == nil {
 		return
 	}
-	if n.setList(p.take(e.pending)); p.skimming && end > e.content {
+	n.setList(p.take(e.pending))
+	if depth == p.lazyDepth && end > e.content {
+		if !p.skimming {
+			p.deepest = depth + n.measure().Depth() - 1
+		}
 		n.setLazy(p.src[e.content:end], n.scope, e.content, p.deepest-depth)
 	}
 	p.skimming = false

@@ -160,24 +160,6 @@ func isPlainValue(raw string) bool {
 
 // text reads character data, references and CDATA sections as one value.
 func (s *scanner) text() (string, *syntaxError) {
-	if text := s.plainText(); text != "" && s.peek(len(text)+1) != '!' {
-		s.pos += len(text)
-		return text, nil
-	}
-	return s.mixedText()
-}
-
-// plainText returns the text from here to the next markup, if it is already
-// known to need neither unescaping nor checking. It does not move.
-func (s *scanner) plainText() string {
-	end := s.pos + strings.IndexByte(s.src[s.pos:], '<')
-	if end < s.pos || end > min(s.nextReference, s.nextCDATAEnd) {
-		return ""
-	}
-	return s.src[s.pos:end]
-}
-
-func (s *scanner) mixedText() (string, *syntaxError) {
 	s.buf = s.buf[:0]
 	for markup := -1; ; {
 		if markup < s.pos {
@@ -214,14 +196,19 @@ func (s *scanner) keep(text string) {
 	}
 }
 
-// charData reads up to the next reference, or else to the offset of markup.
-func (s *scanner) charData(markup int) (string, *syntaxError) {
+// lookAhead brings nextReference and nextCDATAEnd up to date.
+func (s *scanner) lookAhead() {
 	if s.nextReference <= s.pos {
 		s.nextReference = s.find("&")
 	}
 	if s.nextCDATAEnd <= s.pos {
 		s.nextCDATAEnd = s.find(cdataEnd)
 	}
+}
+
+// charData reads up to the next reference, or else to the offset of markup.
+func (s *scanner) charData(markup int) (string, *syntaxError) {
+	s.lookAhead()
 	start := s.pos
 	s.pos = min(markup, s.nextReference)
 	if s.nextCDATAEnd < s.pos {

@@ -38,7 +38,11 @@ func toUTF8(data []byte, charset string) (string, *syntaxError) {
 			}
 		}
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
+	text := string(data)
+	if strings.Contains(text, "\r") {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	}
+	return text, nil
 }
 
 // declaredEncoding returns the encoding that the XML declaration names, if any.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -15,10 +16,15 @@ import (
 // works. A character that XML forbids becomes U+FFFD. An attribute or
 // namespace node on its own is written as its value.
 func Append(dst []byte, n *Node, outer *Scope) []byte {
-	w := writer{buf: dst, namespaces: declarations{outer: outer}}
+	w := writers.Get().(*writer)
+	w.buf, w.namespaces.outer = dst, outer
 	w.node(n, surroundings{outer, outer.uri("")})
-	return w.buf
+	dst, *w = w.buf, writer{namespaces: declarations{stack: emptied(w.namespaces.stack)}}
+	writers.Put(w)
+	return dst
 }
+
+var writers = sync.Pool{New: func() any { return new(writer) }}
 
 // String returns n as XML.
 func (n *Node) String() string { return string(Append(nil, n, nil)) }
