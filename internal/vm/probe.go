@@ -105,7 +105,7 @@ func (s *State) Within(env *Env, run uint64, read func(*Execution)) error {
 	}
 	s.env = env
 	s.takeDesk()
-	defer func() { s.env = nil }()
+	defer s.leaveDesk()
 	read(x)
 	return nil
 }

@@ -26,7 +26,7 @@ func (s *State) takeDesk() {
 func (s *State) leaveDesk() {
 	*s.desk = desk{outbox: s.outbox, staged: emptied(s.staged)}
 	desks.Put(s.desk)
-	s.desk = nil
+	s.desk, s.env = nil, nil
 	if len(s.calls) == 0 && !s.status.Ended() {
 		s.calls = nil
 	}

@@ -1,6 +1,9 @@
 package vm
 
 import (
+	"bytes"
+	"sync"
+
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
@@ -47,9 +50,12 @@ func (s *State) Save() Snapshot {
 	return out
 }
 
+// pageWriters keep their buffers, so that a page costs one allocation of its own size.
+var pageWriters = sync.Pool{New: func() any { return new(writer) }}
+
 func (s *State) savePage(p *page, out *Snapshot) {
-	w := writer{tree.Encoder{Detach: s.blobs.detacher(out, &p.blobs)}}
-	w.Buf = make([]byte, 0, 2048)
+	w := pageWriters.Get().(*writer)
+	w.Detach = s.blobs.detacher(out, &p.blobs)
 	if p.number == 0 {
 		w.header(s)
 	}
@@ -58,15 +64,19 @@ func (s *State) savePage(p *page, out *Snapshot) {
 			w.execution(x)
 		}
 	}
+	data := bytes.Clone(w.Buf)
+	w.Reset()
+	w.Detach = nil
+	pageWriters.Put(w)
 	switch {
 	case p.number == 0:
-		out.Root = w.Buf
-	case len(w.Buf) > 0:
-		out.Put = append(out.Put, Chunk{pageChunk(p.number), w.Buf})
+		out.Root = data
+	case len(data) > 0:
+		out.Put = append(out.Put, Chunk{pageChunk(p.number), data})
 	case p.stored:
 		out.Delete = append(out.Delete, pageChunk(p.number))
 	}
-	p.stored = len(w.Buf) > 0
+	p.stored = len(data) > 0
 }
 
 type writer struct{ tree.Encoder }

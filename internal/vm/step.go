@@ -117,7 +117,6 @@ func (s *State) Step(env *Env, inputs ...Input) Effects {
 	if s.visit != nil {
 		s.settleVisit(&effects)
 	}
-	s.env = nil
 	s.leaveDesk()
 	return effects
 }

@@ -37,13 +37,20 @@ func selectValue(code *xpath.Code, c *xpath.Context) (value.Value, error) {
 		s, err := code.String(c)
 		return value.Text(s), err
 	}
+	if code.Tally != nil {
+		first, count, err := code.Tally(c)
+		if err != nil || count == 0 {
+			return value.Value{}, err
+		}
+		return nodeValue(first), checkOne(first, count, "from")
+	}
 	v, err := code.Value(c)
 	if err != nil {
 		return value.Value{}, err
 	}
 	switch v.Type() {
 	case xpath.NodesType:
-		return nodeValue(v.Nodes())
+		return nodesValue(v.Nodes())
 	case xpath.BoolType:
 		return value.Bool(v.Bool()), nil
 	case xpath.NumberType:
@@ -53,7 +60,7 @@ func selectValue(code *xpath.Code, c *xpath.Context) (value.Value, error) {
 	}
 }
 
-func nodeValue(nodes []tree.Cursor) (value.Value, error) {
+func nodesValue(nodes []tree.Cursor) (value.Value, error) {
 	if len(nodes) == 0 {
 		return value.Value{}, nil
 	}
@@ -61,23 +68,33 @@ func nodeValue(nodes []tree.Cursor) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	if n := at.Node(); n.Kind() == tree.ElementNode {
-		return value.Element(n), nil
+	return nodeValue(at.Node()), nil
+}
+
+func nodeValue(n *tree.Node) value.Value {
+	if n.Kind() == tree.ElementNode {
+		return value.Element(n)
 	}
-	return value.Text(at.Node().Text()), nil
+	return value.Text(n.Text())
 }
 
 // oneNode returns the element, attribute or text that a side of a copy selects.
-func oneNode(nodes []tree.Cursor, side string) (tree.Cursor, error) {
-	if len(nodes) != 1 {
-		return tree.Cursor{}, fault.SelectionFailure.Errorf("<%s> selects %d nodes; it must select one", side, len(nodes))
+func oneNode(nodes []tree.Cursor, side string) (at tree.Cursor, err error) {
+	if len(nodes) > 0 {
+		at = nodes[0]
 	}
-	switch nodes[0].Node().Kind() {
-	case tree.ElementNode, tree.AttributeNode, tree.TextNode:
-		return nodes[0], nil
-	case tree.DocumentNode:
+	if len(nodes) == 1 && at.Node().Kind() == tree.DocumentNode {
 		return nodes[0].Child(0), nil
-	default:
-		return tree.Cursor{}, fault.SelectionFailure.Errorf("<%s> must select an element, an attribute or text", side)
 	}
+	return at, checkOne(at.Node(), len(nodes), side)
+}
+
+func checkOne(first *tree.Node, count int, side string) error {
+	if count != 1 {
+		return fault.SelectionFailure.Errorf("<%s> selects %d nodes; it must select one", side, count)
+	}
+	if k := first.Kind(); k != tree.ElementNode && k != tree.AttributeNode && k != tree.TextNode {
+		return fault.SelectionFailure.Errorf("<%s> must select an element, an attribute or text", side)
+	}
+	return nil
 }

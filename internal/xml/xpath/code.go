@@ -37,6 +37,9 @@ type Code struct {
 	Value  Func
 	// Node is set only if the value is always exactly one node.
 	Node func(*Context) (tree.Cursor, error)
+	// Tally, unless it is nil, is quicker than Nodes for a caller who needs only
+	// the first node, without its place, and the number of them.
+	Tally func(*Context) (first *tree.Node, count int, err error)
 	// SchemaType may name the built-in XSD type, such as decimal or date, of which
 	// a string from the host is the lexical form. Only XPath 2.0 looks at it.
 	SchemaType string

@@ -34,45 +34,57 @@ func (p *directPath) each(c *Context, visit func(*tree.Node) (more bool, err err
 }
 
 func descend(c *Context, steps []*step, from *tree.Node, visit func(*tree.Node) (bool, error)) (bool, error) {
-	if len(steps) == 0 {
-		return visit(from)
-	}
 	s := steps[0]
-	var attrs []*tree.Node
+	var run []*tree.Node
 	var count int
 	if s.axis == AttributeAxis {
-		attrs = from.Attrs()
-		count = len(attrs)
+		run = from.Attrs()
+		count = len(run)
 	} else {
 		count = from.Len()
 	}
 	position, first, last := 0.0, 1.0, float64(count)
-	for i := 0; i < count && position < last; i++ {
+	for i := 0; i < count && position < last; i, run = i+1, run[1:] {
 		if !c.Budget.Spend(1) {
 			return false, ErrBudget
 		}
-		var n *tree.Node
-		if attrs != nil {
-			n = attrs[i]
-		} else {
-			n = from.Child(i)
+		if len(run) == 0 {
+			run = from.Run(i)
 		}
-		if !s.test.Matches(n) {
+		if !s.test.Matches(run[0]) {
 			continue
 		}
+		var more bool
+		var err error
 		if position++; position == 1 && len(s.predicates) == 1 {
-			var err error
 			if first, last, err = s.predicates[0].span(c); err != nil {
 				return false, err
 			}
 		}
-		if first <= position && position <= last {
-			if more, err := descend(c, steps[1:], n, visit); err != nil || !more {
-				return false, err
-			}
+		switch {
+		case !(first <= position && position <= last):
+			continue
+		case len(steps) == 1:
+			more, err = visit(run[0])
+		default:
+			more, err = descend(c, steps[1:], run[0], visit)
+		}
+		if err != nil || !more {
+			return false, err
 		}
 	}
 	return true, nil
+}
+
+// tally returns the first node, or nil, and the number of them.
+func (p *directPath) tally(c *Context) (first *tree.Node, count int, err error) {
+	err = p.each(c, func(n *tree.Node) (bool, error) {
+		if count++; count == 1 {
+			first = n
+		}
+		return true, nil
+	})
+	return first, count, err
 }
 
 // first returns the first node, or nil.
@@ -97,12 +109,9 @@ func (p *directPath) text(c *Context) (string, error) {
 	return c.text(n)
 }
 
-func (p *directPath) count(c *Context) (count float64, err error) {
-	err = p.each(c, func(*tree.Node) (bool, error) {
-		count++
-		return true, nil
-	})
-	return count, err
+func (p *directPath) count(c *Context) (float64, error) {
+	_, count, err := p.tally(c)
+	return float64(count), err
 }
 
 func (p *directPath) sum(c *Context) (sum float64, err error) {

@@ -37,7 +37,7 @@ func (cc *compiler) path(e *Path) (operand, error) {
 	code := Code{Type: NodesType, Nodes: p.nodes, Bool: p.exists, String: p.text}
 	direct := newDirectPath(start, steps)
 	if direct != nil {
-		code.Bool, code.String = direct.exists, direct.text
+		code.Bool, code.String, code.Tally = direct.exists, direct.text, direct.tally
 	}
 	return operand{code.complete(), direct}, nil
 }

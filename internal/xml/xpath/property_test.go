@@ -44,9 +44,27 @@ func agrees(code Code, c *Context, want Value) bool {
 	b, err2 := code.Bool(c)
 	f, err3 := code.Number(c)
 	s, err4 := code.String(c)
+	if code.Tally != nil {
+		first, count, err := code.Tally(c)
+		if err != nil || count != len(want.Nodes()) || count > 0 && first != want.Nodes()[0].Node() {
+			return false
+		}
+	}
 	return err1 == nil && err2 == nil && err3 == nil && err4 == nil &&
 		b == want.Bool() && s == want.String() && FormatNumber(f) == FormatNumber(want.Number()) &&
 		v.Type() == want.Type() && slices.EqualFunc(v.Nodes(), SortNodes(slices.Clone(want.Nodes())), same)
+}
+
+func TestShortDecimalsAgreeWithStrconv(t *testing.T) {
+	g := newGenerator(1, true)
+	for range 20_000 {
+		digits := strconv.Itoa(g.IntN(math.MaxInt) >> g.IntN(63))
+		point := g.IntN(len(digits) + 1)
+		s := digits[:point] + "." + digits[point:]
+		if want, err := strconv.ParseFloat(s, 64); err != nil || ParseNumber(s) != want {
+			t.Fatalf("ParseNumber(%q) = %v, want %v", s, ParseNumber(s), want)
+		}
+	}
 }
 
 // TestAgreesWithXmllint gives xmllint all the expressions for a document as one concat().

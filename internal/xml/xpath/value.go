@@ -151,8 +151,8 @@ func FormatNumber(f float64) string {
 // ParseNumber reads s as the function number does (§4.4): a decimal with an
 // optional minus sign and white space around it. Anything else is NaN.
 func ParseNumber(s string) float64 {
-	if n, ok := smallInteger(s); ok {
-		return float64(n)
+	if f, ok := shortDecimal(s); ok {
+		return f
 	}
 	s = tree.TrimSpace(s)
 	digits := strings.TrimPrefix(s, "-")
@@ -163,17 +163,26 @@ func ParseNumber(s string) float64 {
 	return f
 }
 
-// smallInteger reads a run of digits that is short enough to be exact as a float64.
-func smallInteger(s string) (n int64, ok bool) {
+// shortDecimal reads digits, with at most one point after the first, that are so few
+// that both they and their scale are exact as a float64. The quotient of the two is
+// then rounded correctly.
+func shortDecimal(s string) (f float64, ok bool) {
 	if s == "" || len(s) > 15 {
 		return 0, false
 	}
+	var digits, scale int64
 	for i := range len(s) {
-		digit := s[i] - '0'
-		if digit > 9 {
+		switch digit := s[i] - '0'; {
+		case digit <= 9:
+			digits, scale = digits*10+int64(digit), scale*10
+		case s[i] == '.' && scale == 0 && i > 0:
+			scale = 1
+		default:
 			return 0, false
 		}
-		n = n*10 + int64(digit)
 	}
-	return n, true
+	if scale == 0 {
+		return float64(digits), true
+	}
+	return float64(digits) / float64(scale), true
 }
