@@ -89,6 +89,7 @@ func (m *maker) particle(dst []*tree.Node, p *xsd.Particle) []*tree.Node {
 		times = 1
 	}
 	for i := 0; i < min(times, most) && m.elements < most; i++ {
+		before := len(dst)
 		switch {
 		case p.Element != nil:
 			dst = append(dst, m.element(p.Element))
@@ -102,6 +103,9 @@ func (m *maker) particle(dst []*tree.Node, p *xsd.Particle) []*tree.Node {
 		case len(p.Group.Particles) > 0:
 			branch := slices.IndexFunc(p.Group.Particles, func(p *xsd.Particle) bool { return !m.recurs(p) })
 			dst = m.particle(dst, p.Group.Particles[max(0, branch)])
+		}
+		if len(dst) == before {
+			break // further rounds would be empty too, and nested ones multiply
 		}
 	}
 	return dst
