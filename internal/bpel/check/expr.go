@@ -188,7 +188,7 @@ func (c *checker) joinCondition(e *syntax.Expr, source snippet) {
 
 func isLogical(x xpath.Expr) bool {
 	switch x := x.(type) {
-	case *xpath.Variable:
+	case *xpath.Variable, *xpath.Version2:
 		return true
 	case *xpath.Operation:
 		return x.Rest[0].Op <= xpath.NotEqual

@@ -1,12 +1,14 @@
 package dialect
 
 import (
+	"errors"
 	"io/fs"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tutti/tutti/internal/bpel/syntax"
+	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
@@ -71,8 +73,9 @@ func (r *reading) hints() Hints {
 	hints := Hints{RouteAll: map[Operation]bool{}, CatchesFailure: p.Options.PartnerFailure == nil}
 	var visit func(a syntax.Activity, policy *FailureHandling)
 	visit = func(a syntax.Activity, policy *FailureHandling) {
-		if h, found, err := ParseFailureHandling(p.Document, a.Base().Node); err != nil {
-			r.Errorf(a.Base().Node, syntax.CodeBadKeyword, "%v", err)
+		h, found, err := ParseFailureHandling(p.Document, a.Base().Node)
+		if bad, ok := errors.AsType[*tree.Error](err); ok {
+			r.Report(diag.Error, bad.Position, syntax.CodeBadKeyword, bad.Message)
 		} else if found {
 			policy = &h
 		}

@@ -28,18 +28,19 @@ func forgiveSyntax(findings diag.List) diag.List {
 }
 
 // forgivenRules are the static rules without which the compiler still gives a
-// process the meaning that its engine did.
-const forgivenRules = `SA00001 SA00002 SA00003 SA00005 SA00009 SA00011 SA00012 SA00013 SA00014 SA00016 SA00017 SA00019
+// process the meaning that its engine did. So are SA00001 and SA00020, but not
+// in a definition that is unusable.
+const forgivenRules = `SA00002 SA00003 SA00005 SA00009 SA00011 SA00012 SA00013 SA00014 SA00016 SA00017 SA00019
 	SA00021 SA00022 SA00024 SA00026 SA00032 SA00033 SA00042 SA00046 SA00047 SA00056 SA00057 SA00061 SA00067
 	SA00073 SA00078 SA00079 SA00080 SA00083 SA00092 SA00093`
 
 func forgiveRules(p *syntax.Process, findings diag.List) diag.List {
-	unusable := unusableAliases(p)
+	unusable := unusableDefinitions(p)
 	rules, quiet := strings.Fields(forgivenRules), understood(p, unusable)
 	findings = slices.DeleteFunc(findings, func(d diag.Diagnostic) bool { return quiet[finding{position(d), d.Code}] })
 	for i := range findings {
 		switch d := &findings[i]; {
-		case slices.Contains(rules, d.Code), d.Code == "SA00020" && !unusable[position(*d)]:
+		case slices.Contains(rules, d.Code), (d.Code == "SA00001" || d.Code == "SA00020") && !unusable[position(*d)]:
 			d.Severity = diag.Warning
 		case d.Code == check.CodeUnsupportedExtension:
 			d.Code, d.Message = CodeCannotRun, d.Message+": it is a Java plug-in, which cannot run here; "+useGo
@@ -48,6 +49,40 @@ func forgiveRules(p *syntax.Process, findings diag.List) diag.List {
 		}
 	}
 	return findings
+}
+
+// unusableDefinitions returns the places of the operations and aliases that the
+// process needs and cannot have: an operation with no input, and an alias that
+// does not say where in a value its property is.
+func unusableDefinitions(p *syntax.Process) map[tree.Position]bool {
+	unusable := map[tree.Position]bool{}
+	for _, x := range p.Interactions {
+		if op := x.Operation.Decl; op != nil && op.Input == nil {
+			unusable[op.Position()] = true
+		}
+		for _, c := range x.Correlations {
+			for _, a := range slices.Concat(c.In, c.Out) {
+				if a != nil && a.Part == nil && a.Header == "" {
+					unusable[a.Position()] = true
+				}
+			}
+		}
+	}
+	// An alias for a header serves correlations only, and only a message has parts.
+	inVariable := func(a *wsdl.Alias, v *syntax.Variable) {
+		if a != nil && a.Has("messageType") && (a.Part == nil || v.Message.Decl == nil) {
+			unusable[a.Position()] = true
+		}
+	}
+	for s := range specs(p) {
+		inVariable(s.Alias, s.Variable.Decl)
+	}
+	for _, e := range p.Exprs {
+		for _, use := range e.Properties {
+			inVariable(use.Alias, use.Variable)
+		}
+	}
+	return unusable
 }
 
 type finding struct {
@@ -111,7 +146,22 @@ func (r *reading) repair(findings diag.List) diag.List {
 		}
 	}
 	r.forgiveImports()
+	if !findings.HasErrors() {
+		r.requireAliases()
+	}
 	return findings
+}
+
+// requireAliases reports each property that is copied from or to a variable
+// whose element or type was forgiven. Package resolve looks for no alias there,
+// and says nothing, as it has reported the variable.
+func (r *reading) requireAliases() {
+	for s := range specs(r.process) {
+		if s.Kind == syntax.PropertySpec && s.Alias == nil && s.Property.Decl != nil {
+			r.Errorf(s.Property.Attr, "SA00021", "property %q has no alias for variable %q, whose element or type no import defines",
+				s.Property.Name.Local, s.Variable.Name)
+		}
+	}
 }
 
 // unavailableNamespaces returns those that the process or its WSDL import from

@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
@@ -47,39 +46,4 @@ func (r *reading) aliases() {
 			r.anchorAlias(a)
 		}
 	}
-}
-
-// unusableAliases returns the places of the aliases that the process needs, and
-// that do not say where their property is. One for a header serves correlations only.
-func unusableAliases(p *syntax.Process) map[tree.Position]bool {
-	unusable := map[tree.Position]bool{}
-	need := func(a *wsdl.Alias, headerWillDo bool) {
-		if a != nil && a.Has("messageType") && a.Part == nil && (a.Header == "" || !headerWillDo) {
-			unusable[a.Position()] = true
-		}
-	}
-	for _, x := range p.Interactions {
-		for _, c := range x.Correlations {
-			for _, list := range [][]*wsdl.Alias{c.In, c.Out} {
-				for _, a := range list {
-					need(a, true)
-				}
-			}
-		}
-	}
-	for c := range copies(p) {
-		need(c.From.Alias, false)
-		need(c.To.Alias, false)
-	}
-	for v := range allVariables(p) {
-		if v.Init != nil {
-			need(v.Init.Alias, false)
-		}
-	}
-	for _, e := range p.Exprs {
-		for _, use := range e.Properties {
-			need(use.Alias, false)
-		}
-	}
-	return unusable
 }

@@ -29,6 +29,22 @@ func copies(p *syntax.Process) iter.Seq[*syntax.Copy] {
 	}
 }
 
+// specs yields both sides of every copy, and every initial value.
+func specs(p *syntax.Process) iter.Seq[*syntax.Spec] {
+	return func(yield func(*syntax.Spec) bool) {
+		for c := range copies(p) {
+			if !yield(c.From) || !yield(c.To) {
+				return
+			}
+		}
+		for v := range allVariables(p) {
+			if v.Init != nil && !yield(v.Init) {
+				return
+			}
+		}
+	}
+}
+
 func catches(p *syntax.Process) iter.Seq[*syntax.Catch] {
 	return func(yield func(*syntax.Catch) bool) {
 		for s := range activities[*syntax.Scope](p) {

@@ -197,8 +197,11 @@ func (p *parser) yesNo(n *tree.Node, local string, absent bool) bool {
 	if value != "yes" && value != "no" {
 		p.Errorf(a, CodeBadBoolean, `%s is "yes" or "no", not %q`, local, value)
 	}
-	return value == "yes" || value == "true"
+	return isYes(value)
 }
+
+// isYes also takes "true", for a caller that forgives [CodeBadBoolean].
+func isYes(value string) bool { return value == "yes" || value == "true" }
 
 // keyword returns the index in words of an attribute's value, or -1.
 func (p *parser) keyword(n *tree.Node, local, code string, words ...string) int {

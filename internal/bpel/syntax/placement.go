@@ -26,7 +26,7 @@ func Spreads(a Activity) bool {
 	case *Flow:
 		return true
 	case *ForEach:
-		return token(a.Node, "parallel") == "yes"
+		return isYes(token(a.Node, "parallel")) // a.Parallel is set only after the placement is read
 	}
 	return false
 }
