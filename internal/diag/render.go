@@ -36,7 +36,7 @@ func (l List) WriteText(w io.Writer) error {
 		line   []rune // kept, since a whole file may be one line
 	)
 	for _, d := range l {
-		fmt.Fprintln(out, strings.Map(printable, d.String()))
+		fmt.Fprintln(out, Printable(d.String()))
 		if d.Document == nil {
 			continue
 		}
@@ -61,9 +61,9 @@ func excerpt(line []rune, column int) string {
 	if end < len(line) {
 		after += "..."
 	}
-	before = strings.Map(printable, strings.TrimLeft(before, " \t"))
+	before = Printable(strings.TrimLeft(before, " \t"))
 	const indent = "    "
-	return indent + before + strings.Map(printable, after) + "\n" + indent + strings.Repeat(" ", cells(before)) + "^\n"
+	return indent + before + Printable(after) + "\n" + indent + strings.Repeat(" ", cells(before)) + "^\n"
 }
 
 // Printable returns text that is safe to show on a terminal.

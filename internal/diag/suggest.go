@@ -12,11 +12,8 @@ const maxCompared = 200_000 // by one Reporter, which then suggests no more
 // Suggest returns ` (did you mean "order"?)` if one of the candidates is close
 // to a name that was not found, and else "".
 func (r *Reporter) Suggest(name string, candidates iter.Seq[string]) string {
-	return DidYouMean(r.Nearest(name, candidates))
+	return spell.DidYouMean(r.Nearest(name, candidates))
 }
-
-// DidYouMean returns the words that offer a name, or "" for an empty one.
-func DidYouMean(name string) string { return spell.DidYouMean(name) }
 
 // SuggestPrefix is Suggest among the prefixes of a scope.
 func (r *Reporter) SuggestPrefix(prefix string, scope *tree.Scope) string {

@@ -14,7 +14,7 @@ import (
 
 // assigns applies the rules on copies (§8.4).
 func (c *checker) assigns() {
-	for a := range all[*syntax.Assign](c.process) {
+	for a := range syntax.All[*syntax.Assign](c.process) {
 		for _, op := range a.Operations {
 			switch op := op.(type) {
 			case *syntax.Copy:

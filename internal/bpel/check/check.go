@@ -110,17 +110,6 @@ func newChecker(p *syntax.Process, loader tree.Loader) *checker {
 
 func (c *checker) at(n *tree.Node) tree.Position { return c.process.Document.Position(n) }
 
-// all yields the activities of one type, in document order.
-func all[A syntax.Activity](p *syntax.Process) iter.Seq[A] {
-	return func(yield func(A) bool) {
-		for _, a := range p.Activities {
-			if a, ok := a.(A); ok && !yield(a) {
-				return
-			}
-		}
-	}
-}
-
 // repeats yields each item whose key an earlier one has, with the first that has it.
 func repeats[T any, K comparable](list []T, key func(T) K) iter.Seq2[T, T] {
 	return func(yield func(again, first T) bool) {

@@ -22,7 +22,7 @@ func (c *checker) expressions() {
 			c.expression(e)
 		}
 	}
-	for f := range all[*syntax.ForEach](c.process) {
+	for f := range syntax.All[*syntax.ForEach](c.process) {
 		c.counters(f)
 	}
 }

@@ -16,7 +16,7 @@ func (c *checker) extensions() {
 			c.Errorf(x.Node, "SA00009", "the extension %q must be understood, and is not known", x.Namespace)
 		}
 	}
-	for a := range all[*syntax.ExtensionActivity](c.process) {
+	for a := range syntax.All[*syntax.ExtensionActivity](c.process) {
 		if a.Element != nil {
 			c.extensionUse(a.Element)
 		}

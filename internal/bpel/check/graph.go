@@ -40,7 +40,7 @@ func orderOf(p *syntax.Process) graph {
 // completeLinks yields the links that have both ends.
 func completeLinks(p *syntax.Process) iter.Seq[*syntax.Link] {
 	return func(yield func(*syntax.Link) bool) {
-		for f := range all[*syntax.Flow](p) {
+		for f := range syntax.All[*syntax.Flow](p) {
 			for _, l := range f.Links {
 				if l.Source != nil && l.Target != nil && !yield(l) {
 					return

@@ -13,7 +13,7 @@ import (
 
 // links applies the rules of §11.6.1 and §12.5.2.
 func (c *checker) links() {
-	for f := range all[*syntax.Flow](c.process) {
+	for f := range syntax.All[*syntax.Flow](c.process) {
 		c.declaredLinks(f)
 	}
 	for _, a := range c.process.Activities {
@@ -166,7 +166,7 @@ func (c *checker) controlCycles(links []*syntax.Link) {
 func (c *checker) peerCycles(links []*syntax.Link) {
 	var levels [][]*syntax.Scope
 	depth := map[*syntax.Scope]int{}
-	for s := range all[*syntax.Scope](c.process) {
+	for s := range syntax.All[*syntax.Scope](c.process) {
 		if s.Enclosing != nil {
 			depth[s] = depth[s.Enclosing] + 1
 		}

@@ -3,6 +3,7 @@ package check
 import (
 	"strings"
 
+	"github.com/tutti/tutti/internal/bpel/fault"
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
@@ -10,7 +11,7 @@ import (
 // scopes applies the rules on declarations and handlers (§6.2, §8.1, §9, §12).
 func (c *checker) scopes() {
 	var named []*syntax.Scope
-	for s := range all[*syntax.Scope](c.process) {
+	for s := range syntax.All[*syntax.Scope](c.process) {
 		c.partnerLinks(s)
 		c.variables(s)
 		c.correlationSets(s)
@@ -25,7 +26,7 @@ func (c *checker) scopes() {
 		}
 	}
 	c.scopeNames(named)
-	for a := range all[*syntax.CompensateScope](c.process) {
+	for a := range syntax.All[*syntax.CompensateScope](c.process) {
 		if s := a.Target.Decl; s != nil && len(s.Catches) == 0 && s.CatchAll == nil && s.Compensation == nil {
 			c.Errorf(a.Target.Attr, "SA00078", "scope %q has no fault or compensation handler of its own", s.Name)
 		}
@@ -125,7 +126,7 @@ func (c *checker) faultHandlers(s *syntax.Scope) {
 		c.Errorf(h.Node, "SA00093", "the <catch> at %s already handles the same faults", c.at(first.Node))
 	}
 	for _, h := range s.Catches {
-		if s.ExitOnStandardFault && exitsOn(h.FaultName) {
+		if s.ExitOnStandardFault && fault.Exits(h.FaultName) {
 			c.Errorf(h.Node, "SA00003", "%s cannot be caught here, since exitOnStandardFault ends the instance first", h.FaultName.Local)
 		}
 		switch written(h.Node, "faultVariable", "faultMessageType", "faultElement") {
@@ -137,19 +138,6 @@ func (c *checker) faultHandlers(s *syntax.Scope) {
 			c.variableName(h.Variable)
 		}
 	}
-}
-
-// exitsOn reports whether exitOnStandardFault applies to a fault (§5.2, Appendix A).
-func exitsOn(fault tree.Name) bool {
-	switch fault.Local {
-	case "ambiguousReceive", "completionConditionFailure", "conflictingReceive", "conflictingRequest",
-		"correlationViolation", "invalidBranchCondition", "invalidExpressionValue", "invalidVariables",
-		"mismatchedAssignmentFailure", "missingReply", "missingRequest", "scopeInitializationFailure",
-		"selectionFailure", "subLanguageExecutionFault", "uninitializedPartnerRole", "uninitializedVariable",
-		"unsupportedReference", "xsltInvalidSource", "xsltStylesheetNotFound":
-		return fault.Space == syntax.Namespace
-	}
-	return false
 }
 
 func (c *checker) otherHandlers(s *syntax.Scope) {

@@ -8,7 +8,7 @@ func (c *checker) starts() {
 		c.Errorf(c.process.Node, "SA00015", `nothing starts the process: it needs a <receive> or <pick> with createInstance="yes"`)
 		return
 	}
-	for p := range all[*syntax.Pick](c.process) {
+	for p := range syntax.All[*syntax.Pick](c.process) {
 		if p.CreateInstance && len(p.OnAlarms) > 0 {
 			c.Errorf(p.OnAlarms[0].Node, "SA00062", "a <pick> that creates the instance cannot have an <onAlarm>")
 		}

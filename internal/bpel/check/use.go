@@ -19,7 +19,7 @@ type uses struct {
 
 func usesOf(p *syntax.Process) *uses {
 	u := &uses{aliases: map[*wsdl.Alias]*tree.Node{}, messages: map[*wsdl.Message]bool{}, properties: map[*wsdl.Property]bool{}}
-	for s := range all[*syntax.Scope](p) {
+	for s := range syntax.All[*syntax.Scope](p) {
 		u.scope(s)
 	}
 	for _, x := range p.Interactions {
@@ -30,7 +30,7 @@ func usesOf(p *syntax.Process) *uses {
 			}
 		}
 	}
-	for a := range all[*syntax.Assign](p) {
+	for a := range syntax.All[*syntax.Assign](p) {
 		for _, op := range a.Operations {
 			if k, ok := op.(*syntax.Copy); ok {
 				u.alias(k.From.Alias, k.From.Node)

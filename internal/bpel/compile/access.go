@@ -42,10 +42,8 @@ func (c *compiler) indexAccesses() {
 			c.accessSet(correlation)
 		}
 	}
-	for _, a := range c.process.Activities {
-		if s, ok := a.(*syntax.Scope); ok {
-			c.accessAlarms(s)
-		}
+	for s := range syntax.All[*syntax.Scope](c.process) {
+		c.accessAlarms(s)
 	}
 	c.sortAccesses()
 	direct := c.accessed

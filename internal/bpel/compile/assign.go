@@ -113,7 +113,7 @@ func withoutProcessNamespace(n *tree.Node, scopes map[*tree.Scope]*tree.Scope) *
 	scope, ok := scopes[n.Scope()]
 	if !ok {
 		for prefix, space := range n.Scope().All() {
-			if prefix != "" || space != fault.Namespace {
+			if prefix != "" || space != syntax.Namespace {
 				scope = scope.Bind(prefix, space)
 			}
 		}

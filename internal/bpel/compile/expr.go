@@ -63,14 +63,14 @@ func (c *compiler) bind(e *syntax.Expr, name tree.Name) (xpath.Code, error) {
 
 func (c *compiler) function(e *syntax.Expr, name tree.Name, args []xpath.Code, call *xpath.Call) (code xpath.Code, known bool, err error) {
 	switch name {
-	case tree.Name{Space: fault.Namespace, Local: "getVariableProperty"}:
+	case tree.Name{Space: syntax.Namespace, Local: "getVariableProperty"}:
 		use, ok := e.Properties[call]
 		if !ok || use.Alias == nil {
 			return code, true, errors.New("getVariableProperty takes the names of a variable and of a property, in quotes")
 		}
 		alias := c.alias(use.Alias)
 		return alias.Bind(c.read(use.Variable).Place(alias.Part)), true, nil
-	case tree.Name{Space: fault.Namespace, Local: "doXslTransform"}:
+	case tree.Name{Space: syntax.Namespace, Local: "doXslTransform"}:
 		code, err = c.transform(e, args, call)
 		return code, true, err
 	case syntax.HostFunction():

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/internal/bpel/data"
-	"github.com/tutti/tutti/internal/bpel/fault"
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -49,13 +48,13 @@ func (l *language) Evaluate(x *vm.Execution, text string) (xpath.Value, error) {
 	}
 	namespaces := x.Site().Source.(source).Node.Scope()
 	if _, bound := namespaces.Lookup("bpel"); !bound {
-		namespaces = namespaces.Bind("bpel", fault.Namespace)
+		namespaces = namespaces.Bind("bpel", syntax.Namespace)
 	}
 	code, err := xpath.Compile(e, xpath.Static{
 		Namespaces: namespaces,
 		Variable:   func(name tree.Name) (xpath.Code, error) { return l.bind(x, name.String()) },
 		Function: func(name tree.Name, _ []xpath.Code, call *xpath.Call) (xpath.Code, bool, error) {
-			if name != (tree.Name{Space: fault.Namespace, Local: "getVariableProperty"}) {
+			if name != (tree.Name{Space: syntax.Namespace, Local: "getVariableProperty"}) {
 				return xpath.Code{}, false, nil
 			}
 			code, err := l.property(x, namespaces, call)

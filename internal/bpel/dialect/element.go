@@ -149,10 +149,7 @@ func (e *element) prepend(children ...*element) { e.children = slices.Concat(chi
 // body returns the index of the first child that is an activity, or -1.
 func (e *element) body() int { return slices.IndexFunc(e.children, (*element).isActivity) }
 
-func (e *element) isActivity() bool {
-	return e.is("assign compensate compensateScope empty exit extensionActivity flow forEach if invoke pick " +
-		"receive repeatUntil reply rethrow scope sequence throw validate wait while")
-}
+func (e *element) isActivity() bool { return syntax.IsActivityName(e.name) }
 
 // holdsActivity reports whether e needs an activity directly inside it.
 func (e *element) holdsActivity() bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti/tutti/internal/bpel/check"
 	"github.com/tutti/tutti/internal/bpel/data"
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
@@ -123,7 +124,7 @@ func (r *reading) variableData(e *syntax.Expr, call *xpath.Call) xpath.Expr {
 	x, err := e.Process.Options.ParseXPath(e.Language, strings.Repeat(" ", min(written.Offset()+1, maxPadding))+written.Value)
 	path, ok := body(x).(*xpath.Path)
 	if err != nil || !ok || path.Start != nil {
-		r.Report(diag.Error, e.PositionAt(written.Offset()), "xpath-syntax", "this must be a location path")
+		r.Report(diag.Error, e.PositionAt(written.Offset()), check.CodeXPathSyntax, "this must be a location path")
 		return v
 	}
 	r.translate(e, path)

@@ -133,7 +133,7 @@ func (r *reading) repair(findings diag.List) diag.List {
 			mend(x.Tag)
 		}
 	}
-	for reply := range activities[*syntax.Reply](p) {
+	for reply := range syntax.All[*syntax.Reply](p) {
 		if f := faultByLocalName(reply); f != nil {
 			reply.Fault.Decl, reply.Out.Message = f, f.Message
 			mend(reply.Fault.Attr)

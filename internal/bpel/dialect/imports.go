@@ -154,7 +154,7 @@ func lacking(p *syntax.Process) []string {
 		want(v.Element.Name, v.Element.Decl != nil)
 		want(v.Type.Name, v.Type.Decl != nil)
 	}
-	for s := range activities[*syntax.Scope](p) {
+	for s := range syntax.All[*syntax.Scope](p) {
 		for _, link := range s.PartnerLinks {
 			want(link.Type.Name, link.Type.Decl != nil)
 		}

@@ -6,20 +6,9 @@ import (
 	"github.com/tutti/tutti/internal/bpel/syntax"
 )
 
-// activities yields those of one type, in document order.
-func activities[A syntax.Activity](p *syntax.Process) iter.Seq[A] {
-	return func(yield func(A) bool) {
-		for _, a := range p.Activities {
-			if a, ok := a.(A); ok && !yield(a) {
-				return
-			}
-		}
-	}
-}
-
 func copies(p *syntax.Process) iter.Seq[*syntax.Copy] {
 	return func(yield func(*syntax.Copy) bool) {
-		for a := range activities[*syntax.Assign](p) {
+		for a := range syntax.All[*syntax.Assign](p) {
 			for _, op := range a.Operations {
 				if c, ok := op.(*syntax.Copy); ok && !yield(c) {
 					return
@@ -47,7 +36,7 @@ func specs(p *syntax.Process) iter.Seq[*syntax.Spec] {
 
 func catches(p *syntax.Process) iter.Seq[*syntax.Catch] {
 	return func(yield func(*syntax.Catch) bool) {
-		for s := range activities[*syntax.Scope](p) {
+		for s := range syntax.All[*syntax.Scope](p) {
 			for _, c := range s.Catches {
 				if !yield(c) {
 					return
@@ -71,7 +60,7 @@ func untypedCatches(p *syntax.Process) iter.Seq[*syntax.Catch] {
 // allVariables yields the variables of scopes and of catches.
 func allVariables(p *syntax.Process) iter.Seq[*syntax.Variable] {
 	return func(yield func(*syntax.Variable) bool) {
-		for s := range activities[*syntax.Scope](p) {
+		for s := range syntax.All[*syntax.Scope](p) {
 			for _, v := range s.Variables {
 				if !yield(v) {
 					return

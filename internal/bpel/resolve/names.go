@@ -73,12 +73,10 @@ func (r *resolver) undeclared(variable string, at tree.Position) {
 
 func eventVariables(p *syntax.Process) map[string]*syntax.Variable {
 	found := map[string]*syntax.Variable{}
-	for _, a := range p.Activities {
-		if s, ok := a.(*syntax.Scope); ok {
-			for _, v := range s.Variables {
-				if v.Kind == syntax.EventVariable || v.Kind == syntax.PartVariable {
-					found[v.Name] = v
-				}
+	for s := range syntax.All[*syntax.Scope](p) {
+		for _, v := range s.Variables {
+			if v.Kind == syntax.EventVariable || v.Kind == syntax.PartVariable {
+				found[v.Name] = v
 			}
 		}
 	}

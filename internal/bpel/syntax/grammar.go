@@ -22,6 +22,9 @@ type slot struct {
 var activityNames = strings.Fields(`assign compensate compensateScope empty exit extensionActivity
 	flow forEach if invoke pick receive repeatUntil reply rethrow scope sequence throw validate wait while`)
 
+// IsActivityName reports whether an element of that local name is an activity.
+func IsActivityName(local string) bool { return slices.Contains(activityNames, local) }
+
 // newRule reads a rule from lists in the style of a DTD: "?" marks what is
 // optional, "*" and "+" what repeats, and "|" a choice.
 func newRule(attrs, children string) *rule {

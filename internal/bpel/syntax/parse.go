@@ -13,7 +13,6 @@ const (
 	abstractNamespace = "http://docs.oasis-open.org/wsbpel/2.0/process/abstract"
 	draftNamespace    = "http://schemas.xmlsoap.org/ws/2004/03/business-process/"
 	bpel4wsNamespace  = "http://schemas.xmlsoap.org/ws/2003/03/business-process/"
-	schemaNamespace   = "http://www.w3.org/2001/XMLSchema"
 )
 
 type parser struct {

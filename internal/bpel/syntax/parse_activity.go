@@ -95,7 +95,7 @@ func (p *parser) linkEnds(a Activity, children []element) []element {
 	return rest
 }
 
-func isActivity(e element) bool { return slices.Contains(activityNames, e.name) }
+func isActivity(e element) bool { return IsActivityName(e.name) }
 
 // body parses the one activity among children.
 func (p *parser) body(children []element, at site) Activity {
@@ -268,7 +268,7 @@ func (p *parser) fillForEach(f *ForEach, children []element) {
 	}
 	f.Counter = &Variable{
 		Node: f.Node, Name: token(f.Node, "counterName"), Kind: CounterVariable,
-		Type: QRef[xsd.Type]{Name: tree.Name{Space: schemaNamespace, Local: "unsignedInt"}},
+		Type: QRef[xsd.Type]{Name: tree.Name{Space: xsd.Namespace, Local: "unsignedInt"}},
 	}
 	s := &Scope{}
 	s.addVariable(f.Counter)

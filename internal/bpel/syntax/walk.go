@@ -1,18 +1,24 @@
 package syntax
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
-// Children returns the activities directly inside a, in the schema's order:
-// those of a scope's handlers come before its body.
-func Children(a Activity) iter.Seq[Activity] {
-	return func(yield func(Activity) bool) {
-		for _, c := range children(a) {
-			if !yield(c) {
+// All yields the activities of one type, in document order.
+func All[A Activity](p *Process) iter.Seq[A] {
+	return func(yield func(A) bool) {
+		for _, a := range p.Activities {
+			if a, ok := a.(A); ok && !yield(a) {
 				return
 			}
 		}
 	}
 }
+
+// Children returns the activities directly inside a, in the schema's order:
+// those of a scope's handlers come before its body.
+func Children(a Activity) iter.Seq[Activity] { return slices.Values(children(a)) }
 
 func children(a Activity) []Activity {
 	var list []Activity

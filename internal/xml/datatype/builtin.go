@@ -2,6 +2,7 @@ package datatype
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,15 +15,7 @@ const anySimpleType = "anySimpleType"
 func Builtin(local string) *Type { return builtins().byName[local] }
 
 // Builtins yields every built-in type, each after its base and its item type.
-func Builtins() iter.Seq[*Type] {
-	return func(yield func(*Type) bool) {
-		for _, t := range builtins().ordered {
-			if !yield(t) {
-				return
-			}
-		}
-	}
-}
+func Builtins() iter.Seq[*Type] { return slices.Values(builtins().ordered) }
 
 type catalog struct {
 	byName  map[string]*Type

@@ -45,6 +45,15 @@ func (p *Part) IsElement() bool { return p.ElementName.Local != "" }
 // IsSimple reports whether the part is declared with a simple type.
 func (p *Part) IsSimple() bool { return !p.IsElement() && p.Type != nil && p.Type.IsSimple() }
 
+// Carrier returns the name of the element that holds the part's value: its own
+// element or, for a part with a type, one that is named after the part.
+func (p *Part) Carrier() tree.Name {
+	if p.IsElement() {
+		return p.ElementName
+	}
+	return tree.Name{Local: p.Name}
+}
+
 // PortType is a set of operations (WSDL 1.1 §2.4).
 type PortType struct {
 	Source

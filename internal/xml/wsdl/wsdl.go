@@ -23,7 +23,7 @@ const (
 	SOAP12Namespace      = "http://schemas.xmlsoap.org/wsdl/soap12/"
 	PartnerLinkNamespace = "http://docs.oasis-open.org/wsbpel/2.0/plnktype"
 	PropertyNamespace    = "http://docs.oasis-open.org/wsbpel/2.0/varprop"
-	SchemaNamespace      = "http://www.w3.org/2001/XMLSchema"
+	SchemaNamespace      = xsd.Namespace
 )
 
 // Source is the element that declares a component.

@@ -81,7 +81,7 @@ func (l *loading) attributeGroupRef(s site, n *tree.Node) *attributeSet {
 	if !ok {
 		return anyAttributes()
 	}
-	special := symbol{attributeGroupKind, tree.Name{Space: xmlNamespace, Local: "specialAttrs"}}
+	special := symbol{attributeGroupKind, tree.Name{Space: tree.XMLNamespace, Local: "specialAttrs"}}
 	if name == special.name && l.definitions[special] == nil {
 		return l.specialAttrs
 	}

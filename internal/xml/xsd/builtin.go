@@ -100,7 +100,7 @@ func (l *loading) declareBuiltinAttributes() *attributeSet {
 		{"space", oneOf("NCName", "default", "preserve")},
 		{"id", s.builtin("ID")},
 	} {
-		name := tree.Name{Space: xmlNamespace, Local: a.local}
+		name := tree.Name{Space: tree.XMLNamespace, Local: a.local}
 		special.uses = append(special.uses, &AttributeUse{Attribute: declare(name, a.t)})
 	}
 	return special

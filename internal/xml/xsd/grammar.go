@@ -223,7 +223,7 @@ func (c *checker) checkMarkupAttributes(at Origin, r *rule) {
 			}
 		case name.Space == "" || name.Space == Namespace:
 			c.fail(here, "attribute %s is not allowed on this %s", written(a), tag(n))
-		case name.Space == xmlNamespace && c.attributes[name] != nil:
+		case name.Space == tree.XMLNamespace && c.attributes[name] != nil:
 			if err := c.attributes[name].Type.ValidateText(a.Text(), nil); err != nil {
 				c.fail(here, "attribute %s: %v", written(a), err)
 			}

@@ -27,8 +27,6 @@ import (
 const (
 	Namespace         = "http://www.w3.org/2001/XMLSchema"
 	InstanceNamespace = "http://www.w3.org/2001/XMLSchema-instance"
-
-	xmlNamespace = "http://www.w3.org/XML/1998/namespace"
 )
 
 // Origin is where a component is written. It is zero for a built-in one.
