@@ -16,10 +16,8 @@ package check
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
-	"github.com/tutti/tutti/internal/bpel/resolve"
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -48,18 +46,6 @@ const (
 	CodeBadStylesheet     = "bad-stylesheet"
 	CodeIgnoredExtension  = "ignored-extension"
 )
-
-// Process parses, resolves and checks a process, and returns all findings in
-// order. The process is nil if doc holds none, and can be compiled if no
-// finding is an error.
-func Process(doc *tree.Document, loader tree.Loader) (*syntax.Process, diag.List) {
-	p, malformed := syntax.Parse(doc)
-	if p == nil {
-		return nil, malformed
-	}
-	unresolved := resolve.Process(p, loader)
-	return p, slices.Concat(malformed, unresolved, Resolved(p, loader)).Sorted()
-}
 
 // Resolved checks a process that package resolve has been through.
 func Resolved(p *syntax.Process, loader tree.Loader) diag.List {

@@ -14,6 +14,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/tutti/tutti/internal/bpel/check"
+	"github.com/tutti/tutti/internal/bpel/resolve"
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/testenv"
@@ -32,7 +33,17 @@ func checkFile(tb testing.TB, name string, read func(string) ([]byte, error)) (*
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return check.Process(doc, loader)
+	return checkDocument(doc, loader)
+}
+
+// checkDocument parses, resolves and checks a process, and returns all findings in order.
+func checkDocument(doc *tree.Document, loader tree.Loader) (*syntax.Process, diag.List) {
+	p, malformed := syntax.Parse(doc)
+	if p == nil {
+		return nil, malformed
+	}
+	unresolved := resolve.Process(p, loader)
+	return p, slices.Concat(malformed, unresolved, check.Resolved(p, loader)).Sorted()
 }
 
 func readTestdata(name string) ([]byte, error) { return os.ReadFile(filepath.Join("testdata", name)) }

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tutti/tutti/internal/bpel/check"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 // survive checks a process and wants nothing but sound findings.
 func survive(t *testing.T, doc *tree.Document, loader tree.Loader) {
 	t.Helper()
-	p, found := check.Process(doc, loader)
+	p, found := checkDocument(doc, loader)
 	if p == nil && !found.HasErrors() {
 		t.Error("no process and no error")
 	}

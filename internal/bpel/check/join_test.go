@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tutti/tutti/internal/bpel/check"
 	"github.com/tutti/tutti/internal/xml/tree"
 )
 
@@ -28,7 +27,7 @@ func joinFindings(t *testing.T, mustUnderstand, content string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, findings := check.Process(doc, tree.NewFiles(nil))
+	_, findings := checkDocument(doc, tree.NewFiles(nil))
 	var lines []string
 	for _, f := range findings {
 		if f.Code != "SA00015" { // it has no start activity

@@ -112,7 +112,7 @@ func convert(tb testing.TB, stylesheet string, source []byte) []byte {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	result, err := sheet.Transform(doc.Node, nil)
+	result, err := resultOf(sheet, doc.Node, nil)
 	if err != nil {
 		tb.Fatal(err)
 	}

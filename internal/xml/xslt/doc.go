@@ -6,8 +6,8 @@
 //
 // A transformation reads other documents only through the stylesheet's
 // [tree.Loader], and writes nothing. Its depth, its work and its memory are
-// limited, so a runaway stylesheet gives an error. Every error is a
-// [*tree.Error] that points into the stylesheet.
+// limited, so a runaway stylesheet gives an error. Every error but the end
+// of the caller's budget is a [*tree.Error] that points into the stylesheet.
 //
 // Where the standard lets a processor recover from an error, this one does: the
 // last of several matching rules wins, and an attribute that comes too late or

@@ -100,7 +100,7 @@ func FuzzTransform(f *testing.F) {
 		sheet, err := Compile(doc, nil)
 		if err == nil {
 			sheet.limits = limits{depth: 100, work: 1 << 14, output: 1 << 16, held: 1 << 20}
-			result, err = sheet.Transform(source, nil)
+			result, err = resultOf(sheet, source, nil)
 		}
 		if err == nil {
 			if _, err := canonicalXML(result.String(), false); err != nil {

@@ -44,27 +44,14 @@ func Compile(doc *tree.Document, loader tree.Loader) (*Stylesheet, error) {
 	return c.sheet, nil
 }
 
-// Transform is [Stylesheet.Run] for a caller that needs only the document.
-func (s *Stylesheet) Transform(source *tree.Node, params map[tree.Name]xpath.Value) (*tree.Node, error) {
-	result, err := s.Run(source, params)
-	return result.Document, err
-}
-
-// Run transforms source, which is a document node or else stands for the
+// RunWithin transforms source, which is a document node or else stands for the
 // content of one. The params set the stylesheet's top-level parameters; one that
-// it does not declare is ignored. The error is a [*tree.Error].
-func (s *Stylesheet) Run(source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
-	return s.RunAt(time.Time{}, source, params)
-}
-
-// RunAt is Run with a time for current-dateTime, which a stylesheet of version
-// 2.0 may call.
-func (s *Stylesheet) RunAt(now time.Time, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
-	return s.RunWithin(new(xpath.Budget), now, source, params)
-}
-
-// RunWithin is RunAt as part of an expression, whose budget it spends. If that
-// runs out before the stylesheet's own, the error is [xpath.ErrBudget].
+// it does not declare is ignored. A stylesheet of version 2.0 sees now as
+// current-dateTime.
+//
+// The work is taken from the budget of the calling expression, unless that is
+// zero. If it runs out before the stylesheet's own, the error is
+// [xpath.ErrBudget]; any other is a [*tree.Error].
 func (s *Stylesheet) RunWithin(budget *xpath.Budget, now time.Time, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
 	if source.Kind() != tree.DocumentNode {
 		source = tree.NewDocument(source)

@@ -66,7 +66,7 @@ func runCase(stem, goldFile string) error {
 	if err != nil {
 		return err
 	}
-	result, err := sheet.Run(source.Node, readParams(stem+".param"))
+	result, err := runAlone(sheet, source.Node, readParams(stem+".param"))
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/xpath"
@@ -52,6 +53,16 @@ func (f folder) compile(read *[]string) (*Stylesheet, error) {
 	return Compile(doc, files)
 }
 
+// runAlone runs a stylesheet with no caller's budget and no clock.
+func runAlone(s *Stylesheet, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
+	return s.RunWithin(new(xpath.Budget), time.Time{}, source, params)
+}
+
+func resultOf(s *Stylesheet, source *tree.Node, params map[tree.Name]xpath.Value) (*tree.Node, error) {
+	result, err := runAlone(s, source, params)
+	return result.Document, err
+}
+
 // transform returns the output as text. The limits are low, so that a runaway ends soon.
 func (f folder) transform(t *testing.T, source string) (string, error) {
 	t.Helper()
@@ -60,7 +71,7 @@ func (f folder) transform(t *testing.T, source string) (string, error) {
 		return "", err
 	}
 	sheet.limits.work, sheet.limits.output, sheet.limits.held = 1<<22, 4<<20, 16<<20
-	result, err := sheet.Run(parse(t, "source.xml", source).Node, nil)
+	result, err := runAlone(sheet, parse(t, "source.xml", source).Node, nil)
 	if err != nil {
 		return "", err
 	}
@@ -213,7 +224,7 @@ func TestParameters(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			if got, err := sheet.Transform(source, params); err != nil || got.Text() != "2uv3A" {
+			if got, err := resultOf(sheet, source, params); err != nil || got.Text() != "2uv3A" {
 				t.Errorf("got %v, %v", got, err)
 			}
 		})
