@@ -12,8 +12,11 @@ const maxCompared = 200_000 // by one Reporter, which then suggests no more
 // Suggest returns ` (did you mean "order"?)` if one of the candidates is close
 // to a name that was not found, and else "".
 func (r *Reporter) Suggest(name string, candidates iter.Seq[string]) string {
-	return spell.DidYouMean(r.Nearest(name, candidates))
+	return DidYouMean(r.Nearest(name, candidates))
 }
+
+// DidYouMean is [spell.DidYouMean] for the languages, which do not import that package.
+func DidYouMean(name string) string { return spell.DidYouMean(name) }
 
 // SuggestPrefix is Suggest among the prefixes of a scope.
 func (r *Reporter) SuggestPrefix(prefix string, scope *tree.Scope) string {

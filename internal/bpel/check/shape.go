@@ -5,7 +5,6 @@ import (
 
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
-	"github.com/tutti/tutti/internal/spell"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 	"github.com/tutti/tutti/internal/xml/xpath"
@@ -324,5 +323,5 @@ func (t *typer) suggestStep(written xpath.QName, known []tree.Name) string {
 		}
 	}
 	// In XPath 1.0 the default namespace does not apply.
-	return spell.DidYouMean(syntax.Spell(known[i], t.source.expr.Namespaces.Bind("", "")))
+	return diag.DidYouMean(syntax.Spell(known[i], t.source.expr.Namespaces.Bind("", "")))
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/diag"
-	"github.com/tutti/tutti/internal/spell"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 	"github.com/tutti/tutti/internal/xml/xsd"
@@ -114,9 +113,9 @@ func (r *resolver) suggestName(name tree.Name, known iter.Seq[tree.Name], scope 
 	})
 	switch {
 	case elsewhere.Local != "":
-		return spell.DidYouMean(syntax.Spell(elsewhere, scope))
+		return diag.DidYouMean(syntax.Spell(elsewhere, scope))
 	case near != "":
-		return spell.DidYouMean(syntax.Spell(tree.Name{Space: name.Space, Local: near}, scope))
+		return diag.DidYouMean(syntax.Spell(tree.Name{Space: name.Space, Local: near}, scope))
 	}
 	return fmt.Sprintf(" (namespace %q)", name.Space)
 }
