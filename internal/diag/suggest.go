@@ -15,7 +15,7 @@ func (r *Reporter) Suggest(name string, candidates iter.Seq[string]) string {
 	return DidYouMean(r.Nearest(name, candidates))
 }
 
-// DidYouMean returns the words that offer a name, or "" for an empty one.
+// DidYouMean is [spell.DidYouMean] for the languages, which do not import that package.
 func DidYouMean(name string) string { return spell.DidYouMean(name) }
 
 // SuggestPrefix is Suggest among the prefixes of a scope.

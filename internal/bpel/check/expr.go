@@ -22,7 +22,7 @@ func (c *checker) expressions() {
 			c.expression(e)
 		}
 	}
-	for f := range all[*syntax.ForEach](c.process) {
+	for f := range syntax.All[*syntax.ForEach](c.process) {
 		c.counters(f)
 	}
 }
@@ -188,7 +188,7 @@ func (c *checker) joinCondition(e *syntax.Expr, source snippet) {
 
 func isLogical(x xpath.Expr) bool {
 	switch x := x.(type) {
-	case *xpath.Variable:
+	case *xpath.Variable, *xpath.Version2:
 		return true
 	case *xpath.Operation:
 		return x.Rest[0].Op <= xpath.NotEqual
