@@ -131,6 +131,10 @@ func TestInstanceManagement(t *testing.T) {
 	s.manage(instances, "getVariableInfo", "<sid>"+root+"</sid><varName>ask</varName>").ok(`<ns:value><message><p><t:ask[^>]*>a<`)
 	s.manage(instances, "getVariableInfo", "<sid>"+inner+"</sid><varName>n</varName>").ok("!value")
 	s.manage(instances, "terminate", iid(0)).ok("status>TERMINATED<")
+	for _, ended := range []string{inner, "-" + inner} {
+		s.manage(instances, "getScopeInfo", "<siid>"+ended+"</siid>").faults("ScopeNotFoundException")
+		s.manage(instances, "getVariableInfo", "<sid>"+ended+"</sid><varName>n</varName>").faults("ScopeNotFoundException")
+	}
 
 	for _, filter := range []string{"", "completed", "status=failed oops"} {
 		s.manage(instances, "delete", "<filter>"+filter+"</filter>").faults("InvalidRequestException")

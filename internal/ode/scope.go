@@ -52,7 +52,7 @@ type scopeView struct {
 func (s *server) view(ctx context.Context, siid string) (*scopeView, error) {
 	missing := &exception{"InvalidRequestException", fmt.Sprintf("ScopeNotFoundException: no scope that is running has the id %.100q", siid)}
 	n, ok := new(big.Int).SetString(siid[:min(len(siid), 40)], 10)
-	if !ok {
+	if !ok || n.Sign() < 0 {
 		return nil, missing
 	}
 	run, iid := new(big.Int).DivMod(n, big.NewInt(1<<runShift), new(big.Int))
@@ -71,7 +71,8 @@ func (s *server) view(ctx context.Context, siid string) (*scopeView, error) {
 			v.around[x.Run] = scope{root.iid, x.Name, "ACTIVE", x.ID, x.Run}
 		}
 	}
-	if v.scope = v.around[run.Uint64()]; v.siid() != n.String() {
+	// The run may have ended, or be that of an activity that is no scope.
+	if v.scope, ok = v.around[run.Uint64()]; !ok || v.siid() != n.String() {
 		return nil, missing
 	}
 	if !slices.Contains([]string{"completed", "faulted", "terminated"}, d.Status) {
