@@ -135,3 +135,6 @@ func (a *App) Close(ctx context.Context) error {
 	}
 	return a.runOnClose(ctx)
 }
+
+// Options returns those that the App runs with.
+func (a *App) Options() Options { return a.options }

@@ -58,9 +58,6 @@ func (a *App) Hosts() []Host {
 // SetHosts is how [App.Hosts] gets its list. It must be called before the App is ready.
 func (a *App) SetHosts(list func() []Host) { a.hosts = list }
 
-// Options returns those that the App runs with.
-func (a *App) Options() Options { return a.options }
-
 // Served is what an App serves at one time. Two are equal if nothing was deployed between.
 type Served struct{ directory *directory }
 

@@ -76,9 +76,7 @@ type soapBinding struct {
 }
 
 func (b *soapBinding) Call(ctx context.Context, call vm.Call, id string) (*value.Message, error) {
-	address := b.target(call.Address)
-	reply, err := b.client.Call(ctx, b.port, call.Operation, address, call.Message, id)
-	return reply, err
+	return b.client.Call(ctx, b.port, call.Operation, b.target(call.Address), call.Message, id)
 }
 
 // open begins a session, which has a connection and cookies of its own.

@@ -91,8 +91,5 @@ func (w *watch) retireGone(ctx context.Context, versions []engine.Version, files
 			gone = append(gone, v.ID)
 		}
 	}
-	return w.change(ctx, gone, store.Retired, func(v *engine.Version) error {
-		v.Named = false // so that it is deployed if it comes back
-		return nil
-	})
+	return w.Withdraw(ctx, gone...)
 }

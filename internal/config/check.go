@@ -67,7 +67,7 @@ func (c *Config) checkCallers(callers []string, keys ...string) (errs Errors) {
 	known := append(slices.Collect(maps.Keys(c.Users)), Anyone)
 	for _, name := range callers {
 		if !slices.Contains(known, name) {
-			errs = append(errs, c.ErrorAt(fmt.Sprintf("callers: no user is named %q%s", name, offer(name, known)), keys...))
+			errs = append(errs, c.ErrorAt(fmt.Sprintf("callers: no user is named %q%s", name, hint(name, known)), keys...))
 		}
 	}
 	return errs

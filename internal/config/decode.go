@@ -112,7 +112,7 @@ func (d *decoder) section(n *node, name string, structs ...reflect.Value) {
 		case slices.ContainsFunc(fields, func(f field) bool { return f.key == key }):
 			d.failf(e.key, "a secret does not go in this file: name an environment variable with %s_env, or a file with %[1]s_file", key)
 		default:
-			d.failf(e.key, "unknown key %q in %s%s", Redact(key), name, offer(key, keysOf(fields)))
+			d.failf(e.key, "unknown key %q in %s%s", Redact(key), name, hint(key, keysOf(fields)))
 		}
 	}
 	if d.failed > before {
@@ -183,7 +183,7 @@ func setPlain(text string, f field, v reflect.Value) error {
 	switch {
 	case v.Kind() == reflect.String:
 		if words := f.enum(); words != nil && !slices.Contains(words, text) {
-			return fmt.Errorf("unknown value %q%s", Redact(text), listAll(text, words))
+			return fmt.Errorf("unknown value %q%s", Redact(text), Offer(text, words))
 		}
 		v.SetString(text)
 	case v.Kind() == reflect.Bool:

@@ -15,6 +15,7 @@
 //	doc:"..."    one sentence for the schema and the manual
 //	enum:"a,b"   the words that a string may be
 //	min:"1"      the least number; a duration must be above zero unless this is "0"
+//	max:"9"      the greatest number
 //
 // A field may be a string, bool, number, [time.Duration], [Size], [Path],
 // [Secret], [URL], [Headers] or an [encoding.TextUnmarshaler], or a pointer,

@@ -23,15 +23,6 @@ func ReadYAML(file string, r io.Reader) (YAML, error) {
 	return YAML{root}, errs.Err()
 }
 
-// Read is [Load] for a file that is open.
-func Read(file string, r io.Reader) (*Config, error) {
-	text, err := decodeText(file, r)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(file, text)
-}
-
 // IsSet reports whether y is there, even as null.
 func (y YAML) IsSet() bool { return y.n != nil }
 
@@ -85,7 +76,3 @@ func (y YAML) Get(key string) YAML {
 
 // Errorf returns an error at the place of y.
 func (y YAML) Errorf(format string, args ...any) *Error { return y.n.errorf(format, args...) }
-
-// Offer returns the end of a message about a wrong name: what was most likely
-// meant, and all the choices.
-func Offer(name string, choices []string) string { return listAll(name, choices) }

@@ -51,9 +51,9 @@ func (c *Config) ErrorAt(message string, keys ...string) *Error {
 // maxChoices is the most names that an error lists.
 const maxChoices = 12
 
-// offer returns the end of a message about a wrong name: the name that was most
+// hint returns the end of a message about a wrong name: the name that was most
 // likely meant or, if there are few, all that could be.
-func offer(name string, choices []string) string {
+func hint(name string, choices []string) string {
 	choices = slices.Compact(slices.Sorted(slices.Values(choices)))
 	near := spell.Nearest(name, slices.Values(choices))
 	if near != "" || len(choices) == 0 || len(choices) > maxChoices {
@@ -62,8 +62,9 @@ func offer(name string, choices []string) string {
 	return ": choose one of " + strings.Join(choices, ", ")
 }
 
-// listAll is offer, but always lists the choices.
-func listAll(name string, choices []string) string {
+// Offer returns the end of a message about a wrong name: what was most likely
+// meant, and all the choices.
+func Offer(name string, choices []string) string {
 	choices = slices.Sorted(slices.Values(choices))
 	if len(choices) == 0 {
 		return ": there are none"

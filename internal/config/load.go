@@ -78,3 +78,12 @@ func checkUTF8(file string, text []byte) *Error {
 		Message: "the file's encoding is not UTF-8; save it as that",
 	}
 }
+
+// Read is [Load] for a file that is open.
+func Read(file string, r io.Reader) (*Config, error) {
+	text, err := decodeText(file, r)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(file, text)
+}

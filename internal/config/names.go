@@ -37,19 +37,19 @@ func (c *Config) CheckNames(deployed []Deployed) Errors {
 	for _, name := range slices.Sorted(maps.Keys(c.Processes)) {
 		d, ok := byKey[name]
 		if !ok {
-			hint := cmp.Or(spell.DidYouMean(spell.Nearest(name, maps.Keys(byKey))), offer(name, names))
-			errs = append(errs, c.ErrorAt(fmt.Sprintf("no process is named %q%s", name, hint), "processes", name))
+			advice := cmp.Or(spell.DidYouMean(spell.Nearest(name, maps.Keys(byKey))), hint(name, names))
+			errs = append(errs, c.ErrorAt(fmt.Sprintf("no process is named %q%s", name, advice), "processes", name))
 			continue
 		}
 		for _, link := range slices.Sorted(maps.Keys(c.Processes[name].Links)) {
 			if !slices.Contains(d.Links, link) {
-				message := fmt.Sprintf("process %s calls no partner link %q%s", name, link, offer(link, d.Links))
+				message := fmt.Sprintf("process %s calls no partner link %q%s", name, link, hint(link, d.Links))
 				errs = append(errs, c.ErrorAt(message, "processes", name, "links", link))
 			}
 		}
 		for _, variable := range c.Processes[name].Events.Mask {
 			if !d.AnyVariable && !slices.Contains(d.Variables, variable) {
-				message := fmt.Sprintf("process %s has no variable %q%s", name, variable, offer(variable, d.Variables))
+				message := fmt.Sprintf("process %s has no variable %q%s", name, variable, hint(variable, d.Variables))
 				errs = append(errs, c.ErrorAt(message, "processes", name, "events", "mask"))
 			}
 		}

@@ -169,12 +169,12 @@ func (s *server) search(ctx context.Context, terms []term, active bool, visit fu
 	for i, f := range properties {
 		if i == 0 {
 			filter = f
-		} else if err := s.each(ctx, f, func(in operator.Instance) bool { matches[in.ID]++; return true }); err != nil {
+		} else if err := s.operator.Each(ctx, f, func(in operator.Instance) bool { matches[in.ID]++; return true }); err != nil {
 			return err
 		}
 	}
 	filter.Status = statusesFor(terms)
-	errEach := s.each(ctx, filter, func(found operator.Instance) bool {
+	errEach := s.operator.Each(ctx, filter, func(found operator.Instance) bool {
 		in := instance{Instance: found, process: versions[found.Version]}
 		if active {
 			in.active, err = s.lastActive(ctx, found)
@@ -195,16 +195,6 @@ func statusesFor(terms []term) string {
 		}
 	}
 	return strings.Join(admitted, ",")
-}
-
-func (s *server) each(ctx context.Context, f operator.Filter, visit func(operator.Instance) bool) error {
-	for paging := (operator.Paging{Limit: config.SweepBatch}); ; {
-		page, err := s.operator.List(ctx, f, paging)
-		if err != nil || slices.ContainsFunc(page.Items, func(in operator.Instance) bool { return !visit(in) }) || page.Next == "" {
-			return err
-		}
-		paging.Cursor = page.Next
-	}
 }
 
 func (s *server) lastActive(ctx context.Context, in operator.Instance) (time.Time, error) {

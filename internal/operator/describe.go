@@ -3,7 +3,6 @@ package operator
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/bpel/activity"
@@ -180,7 +179,7 @@ func weight(v value.Value) (n int) {
 		return e.Weight()
 	}
 	if m := v.Message(); m != nil {
-		for part := range slices.Values(m.Parts) {
+		for _, part := range m.Parts {
 			n += weight(part)
 		}
 	}

@@ -110,11 +110,7 @@ func (o Operator) Message(ctx context.Context, id string) (Message, error) {
 	case l.Version.Program.Declares(l.Version.Masked): // It is not known which variable it would go to.
 		m.Content = vm.Mask
 	default:
-		var parts []string
-		for _, p := range route.Operation.Input.Parts {
-			parts = append(parts, p.Name)
-		}
-		m.Content = vm.Render(value.Of(content), parts)
+		m.Content = vm.Render(value.Of(content), partNames(route.Operation.Input))
 	}
 	return m, nil
 }
