@@ -78,6 +78,11 @@ func TestTerminateInBulk(t *testing.T) {
 		}
 		r.want("POST /instances/"+first+"/terminate?reason=withdrawn", "", 200, `"status":"terminated"`, `"reason":"withdrawn"`)
 		r.want("POST /instances/terminate?process=", "", 400, "needs a filter")
+		r.want("POST /instances/terminate", "", 400, "needs a filter")
+		for _, name := range []string{"version", "status", "since", "property", "failed"} {
+			r.want("POST /instances/terminate?"+of+"&"+name+"=", "", 400, name+" is empty")
+		}
+		r.want("POST /instances/terminate?status=running&process=", "", 400, "process is empty")
 		r.want("POST /instances/terminate?status=running&name=x", "", 422, "query.name")
 		r.want("POST /instances/suspend?"+of, "", 200, `"changed":4`)
 		r.want("POST /instances/suspend?"+of, "", 200, `"changed":0`)

@@ -57,6 +57,7 @@ func TestDeployWhileServing(t *testing.T) {
 
 	wantTexts(t, s.refused("undeploy", "Order"), "version 3", "live instances (1)")
 	wantTexts(t, s.refused("undeploy", "Order", "--version", "9"), `no version "9"`)
+	wantTexts(t, s.refused("undeploy", "Order", "--version", "", "--force"), "version is empty")
 	wantTexts(t, s.refused("retire", "Ordr"), `no process named "Ordr"`)
 	wantTexts(t, s.operate("undeploy", "{urn:example:order}Order", "--force"), "undeployed")
 	wantTexts(t, s.operate("instances", "list", "--process", "Order"), "terminated")

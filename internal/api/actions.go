@@ -86,7 +86,7 @@ func (s *server) doAll(ctx context.Context, a operator.Action, b Bulk) (operator
 	return s.operator.DoAll(ctx, a, b.Filter)
 }
 
-// errNoFilter keeps a script's empty variable from selecting everything.
+// errNoFilter keeps a forgotten filter from selecting everything.
 func errNoFilter() error {
 	return huma.Error400BadRequest("an action in bulk needs a filter, or all=true")
 }

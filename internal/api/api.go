@@ -44,7 +44,7 @@ func Handler(a *app.App) http.Handler {
 	s.undeliveredRoutes()
 	s.eventRoutes()
 	s.debugRoutes()
-	return guard(a.Tokens(), mux)
+	return guard(a.Tokens(), refuseEmptySelectors(mux))
 }
 
 func description() huma.Config {
@@ -82,6 +82,22 @@ func guard(tokens auth.Tokens, next http.Handler) http.Handler {
 		default:
 			next.ServeHTTP(w, r)
 		}
+	})
+}
+
+// refuseEmptySelectors keeps a script's empty variable from widening an action.
+// Elsewhere an empty parameter counts as left out, so that "undeploy?version=" would
+// remove every version.
+func refuseEmptySelectors(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		query := r.URL.Query()
+		for _, name := range [...]string{"process", "version", "status", "since", "property", "failed"} {
+			if r.Method == http.MethodPost && query.Has(name) && query.Get(name) == "" {
+				refuse(w, huma.Error400BadRequest(name+" is empty, and so would select all: an action needs a filter to have a value, or to be left out"))
+				return
+			}
+		}
+		next.ServeHTTP(w, r)
 	})
 }
 
