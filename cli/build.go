@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -58,18 +57,4 @@ func build(cmd *cobra.Command, path, out string) error {
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s, %s, sha256:%s\n", out,
 		count(len(definitions), "process", "processes"), count(len(b.Manifest.Files), "file", "files"), b.Manifest.Hash)
 	return err
-}
-
-// replaceFile leaves either the old file or the whole of the new one.
-func replaceFile(name string, data []byte) error {
-	partial := fmt.Sprintf("%s.%d.partial", name, os.Getpid())
-	err := os.WriteFile(partial, data, 0o666)
-	if err == nil {
-		err = os.Rename(partial, name)
-	}
-	if err != nil {
-		_ = os.Remove(partial) // there may be none
-		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	return nil
 }
