@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/operator"
 )
 
@@ -28,7 +29,7 @@ func addFilterFlags(cmd *cobra.Command) {
 	flags.String("process", "", "only those of the process or flow with this `NAME`")
 	flags.String("version", "", "only those of this version of a process")
 	flags.String("status", "", "only those that are running, suspended, completed, faulted or terminated; commas go between several")
-	flags.String("since", "", "only those that started since a `TIME`, such as 2027-01-05 or 2027-01-05T10:00:00Z, or within one such as 2h")
+	flags.String("since", "", "only those that started since a `TIME`, such as 2027-01-05 or 2027-01-05T10:00:00Z, or within an age such as 2h or 7d")
 	flags.String("property", "", "only those with this correlation value, as `NAME:VALUE`")
 	flags.Bool("failed", false, "only those that await an operator")
 }
@@ -47,15 +48,15 @@ func filterOf(cmd *cobra.Command, others ...string) (url.Values, error) {
 }
 
 func parseSince(text string) (time.Time, error) {
-	if ago, err := time.ParseDuration(text); err == nil {
-		return time.Now().Add(-ago.Abs()), nil
+	if ago, err := config.ParseDuration(strings.TrimPrefix(text, "-")); err == nil {
+		return time.Now().Add(-ago), nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
 		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
 			return t, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("--since %q is not a time such as 2027-01-05 or 2027-01-05T10:00:00Z, nor a length such as 2h", text)
+	return time.Time{}, fmt.Errorf("--since %q is not a time such as 2027-01-05 or 2027-01-05T10:00:00Z, nor an age such as 2h or 7d", text)
 }
 
 // newSearch returns a command that prints a page of what passes a filter.

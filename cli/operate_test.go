@@ -71,6 +71,7 @@ func TestInstancesFromTheTerminal(t *testing.T) {
 
 	wantTexts(t, s.operate("processes"), "{urn:probe}Probe 2 0 0 0 0")
 	wantTexts(t, s.operate("instances", "list", "--property", "n:41", "--since", "1h"), "ID PROCESS STATUS STARTED NOTE\n"+first+" Probe running")
+	wantTexts(t, s.operate("instances", "list", "--since", "7d"), first, id)
 	wantTexts(t, s.operate("instances", "list", "--limit", "1"), id, "add --cursor "+id)
 	wantTexts(t, s.operate("instances", "show", id), "status: running", `receive a message for operation tell on partner link client, with n "42"`, "tell 1 (unset)")
 	wantTexts(t, s.operate("instances", "suspend", id, id), id+" suspended\n"+id+" suspended (nothing to do)")
