@@ -31,7 +31,7 @@ func newBuild() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the bundle to write, as `FILE.zip`")
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }
 

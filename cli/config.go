@@ -18,6 +18,11 @@ import (
 
 func addConfigFlag(cmd *cobra.Command) {
 	cmd.Flags().String("config", "", "a configuration `FILE`, such as tutti.yaml; flags win over it")
+}
+
+// addReadingFlags adds the flags of every command that reads processes.
+func addReadingFlags(cmd *cobra.Command) {
+	addConfigFlag(cmd)
 	cmd.Flags().String("dialect", "", "the engine that the files were written for, if not the one that they suggest: standard, ode, openesb or oracle")
 }
 
@@ -32,20 +37,15 @@ func configured(cmd *cobra.Command) (app.Options, error) {
 			return o, err
 		}
 	}
-	if flag := cmd.Flags().Lookup("dialect"); flag.Changed {
-		c.Flags.Dialect = flag.Value.String()
+	if cmd.Flags().Changed("dialect") {
+		c.Flags.Dialect = cmd.Flag("dialect").Value.String()
 		if !slices.Contains([]dialect.Name{dialect.Standard, dialect.ODE, dialect.OpenESB, dialect.Oracle}, dialect.Name(c.Flags.Dialect)) {
 			return o, fmt.Errorf("unknown --dialect %q: choose standard, ode, openesb or oracle", c.Flags.Dialect)
 		}
 	}
 	o.Configure(c)
 	cmd.SetContext(context.WithValue(cmd.Context(), embeddedKey{}, o))
-	if cmd.Name() != "serve" {
-		return o, nil
-	}
-	return o, fillFlags(cmd, map[string]string{
-		"listen": c.Listen, "public-url": c.PublicURL, "data": string(c.Data), "store": c.Store.Reveal(),
-	})
+	return o, nil
 }
 
 // fillFlags gives the flags that are not on the command line their values from

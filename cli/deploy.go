@@ -23,7 +23,7 @@ func newDeploy() *cobra.Command {
 		Example: "  tutti deploy examples/loan\n  tutti deploy --url https://bpel.example.com loan.zip",
 		Args:    needs("one file, folder or bundle", 1),
 	}
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	c := newClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		zip, err := bundleOf(cmd, args[0])

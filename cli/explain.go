@@ -47,7 +47,7 @@ func newExplain() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "text", "text or json")
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }
 

@@ -35,7 +35,7 @@ func newGen() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&name, "package", "", "the name of the Go package")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the folder to write it to, as `DIR`")
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }
 

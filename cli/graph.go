@@ -46,7 +46,7 @@ func newGraph() *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the `FILE` to write, if not standard output")
 	cmd.Flags().StringVar(&name, "process", "", "the `NAME` of the process or flow to draw, if there are several")
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }
 

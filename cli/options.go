@@ -19,7 +19,7 @@ type engineFlags struct {
 }
 
 func (f *engineFlags) add(cmd *cobra.Command) {
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	f.addLogFlags(cmd)
 	cmd.Flags().StringVar(&f.validate, "validate", "off", "check messages against their schemas: off, partners, requests or all")
 	cmd.Flags().DurationVar(&f.partnerTimeout, "partner-timeout", config.PartnerTimeout, "how long a partner may take to answer")

@@ -65,6 +65,10 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	c := options.Config
+	if err := fillFlags(cmd, map[string]string{"listen": c.Listen, "public-url": c.PublicURL, "data": string(c.Data), "store": c.Store.Reveal()}); err != nil {
+		return err
+	}
 	if u, err := url.Parse(f.publicURL); f.publicURL != "" && (err != nil || u.Host == "") {
 		return fmt.Errorf("--public-url %q is not a URL such as https://bpel.example.com", f.publicURL)
 	}

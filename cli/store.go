@@ -45,7 +45,6 @@ func newStore() *cobra.Command {
 	addConfigFlag(backup)
 	backup.Flags().StringVar(&data, "data", config.Data, "the engine's data folder")
 	backup.Flags().StringVar(&kind, "store", config.Store, "the engine's store")
-	backup.Flags().Lookup("dialect").Hidden = true
 	cmd := group("store", "Look after the store", example)
 	cmd.AddCommand(backup)
 	return cmd
