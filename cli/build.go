@@ -41,11 +41,8 @@ func build(cmd *cobra.Command, path, out string) error {
 	if !findings.HasErrors() {
 		data, findings = embedded(cmd).Languages.Build(deploy.Disk{}, path)
 	}
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+	if err := complain(cmd, findings); err != nil {
 		return err
-	}
-	if findings.HasErrors() {
-		return exitCode(1)
 	}
 	b, err := bundle.Open(data)
 	if err != nil {

@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tutti/tutti/internal/app"
 	"github.com/tutti/tutti/internal/config"
-	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
 )
 
@@ -49,34 +47,6 @@ func newCheck() *cobra.Command {
 	cmd.Flags().StringVar(&format, "format", "text", "text or json")
 	addReadingFlags(cmd)
 	return cmd
-}
-
-// read compiles the processes in files and folders.
-func read(cmd *cobra.Command, paths []string) ([]*deploy.Definition, diag.List) {
-	return gather(survey(cmd, paths))
-}
-
-// survey is read, file by file.
-func survey(cmd *cobra.Command, paths []string) []deploy.Outcome {
-	var outcomes []deploy.Outcome
-	for _, path := range paths {
-		for _, o := range embedded(cmd).Languages.Survey(deploy.Disk{}, path) {
-			o.Definitions = slices.DeleteFunc(o.Definitions, func(d *deploy.Definition) bool {
-				unservable := app.Check(d)
-				o.Findings = append(o.Findings, unservable...)
-				return unservable != nil
-			})
-			outcomes = append(outcomes, o)
-		}
-	}
-	return outcomes
-}
-
-func gather(outcomes []deploy.Outcome) (definitions []*deploy.Definition, findings diag.List) {
-	for _, o := range outcomes {
-		definitions, findings = append(definitions, o.Definitions...), append(findings, o.Findings...)
-	}
-	return definitions, findings.Sorted()
 }
 
 func printFindings(w io.Writer, format string, findings diag.List, compiled int, summary []migration) error {

@@ -52,3 +52,17 @@ func filesOf(definitions []*deploy.Definition) []string {
 	}
 	return slices.Compact(files)
 }
+
+// withPartners returns the processes of a file, which may hold many flows, and
+// then those of the neighbours that they call.
+func withPartners(own, neighbours []*deploy.Definition) []*deploy.Definition {
+	all := slices.Clone(own)
+	for _, d := range own {
+		for _, partner := range app.Partners(d, neighbours) {
+			if !slices.ContainsFunc(all, func(other *deploy.Definition) bool { return other.Program.Name == partner.Program.Name }) {
+				all = append(all, partner)
+			}
+		}
+	}
+	return all
+}

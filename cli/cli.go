@@ -94,3 +94,21 @@ func needs(what string, limit int) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// exactly is like needs, for a fixed number of arguments.
+func exactly(n int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < n {
+			args = nil
+		}
+		return needs(what, n)(cmd, args)
+	}
+}
+
+// group returns a command that only has others under it.
+func group(use, short, example string) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: example, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+}

@@ -166,3 +166,8 @@ func queryOf(cmd *cobra.Command, names ...string) url.Values {
 	}
 	return query
 }
+
+func addPagingFlags(cmd *cobra.Command) {
+	cmd.Flags().Int("limit", config.PageSize, "the most to list")
+	cmd.Flags().String("cursor", "", "where the page before said to go on")
+}

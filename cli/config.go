@@ -83,9 +83,5 @@ func checkNamesAround(cmd *cobra.Command, path string, running []*deploy.Definit
 		return nil
 	}
 	all, _ := read(cmd, append(deploy.Beside(deploy.Disk{}, filepath.ToSlash(path)), path))
-	findings := checkNames(o, append(all, running...), nil)
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil || !findings.HasErrors() {
-		return err
-	}
-	return exitCode(1)
+	return complain(cmd, checkNames(o, append(all, running...), nil))
 }

@@ -58,13 +58,10 @@ func bundleOf(cmd *cobra.Command, path string) ([]byte, error) {
 		return os.ReadFile(path)
 	}
 	zip, findings := o.Languages.Build(deploy.Disk{}, path)
-	if !findings.HasErrors() {
-		return zip, nil
+	if findings.HasErrors() { // Warnings come back from the engine.
+		return nil, complain(cmd, findings)
 	}
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
-		return nil, err
-	}
-	return nil, exitCode(1)
+	return zip, nil
 }
 
 func newVersions() *cobra.Command {

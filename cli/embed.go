@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -60,7 +59,7 @@ func unlessCompiledIn(check cobra.PositionalArgs) cobra.PositionalArgs {
 func (f *runFlags) toRun(cmd *cobra.Command, args []string) ([]*deploy.Definition, error) {
 	own, findings := withCompiledIn(cmd, nil, nil)
 	if findings.HasErrors() {
-		return nil, errors.Join(findings.WriteText(cmd.ErrOrStderr()), exitCode(1))
+		return nil, complain(cmd, findings)
 	}
 	if len(args) == 0 {
 		return f.chooseProcess(cmd, own)

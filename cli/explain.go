@@ -57,10 +57,8 @@ func explainPath(cmd *cobra.Command, path string) (processes []explain.Process, 
 		return nil, err
 	}
 	definitions, findings := read(cmd, []string{path})
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+	if err := complain(cmd, findings); err != nil {
 		return nil, err
-	} else if findings.HasErrors() {
-		return nil, exitCode(1)
 	}
 	// Only its bindings tell which partners are stateful. The App is never started.
 	a := app.New(options)

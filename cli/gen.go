@@ -48,11 +48,8 @@ func generate(cmd *cobra.Command, name, out, file string) error {
 		return err
 	}
 	in, bundle, findings := genInput(cmd, options.Languages, file)
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+	if err := complain(cmd, findings); err != nil {
 		return err
-	}
-	if findings.HasErrors() {
-		return exitCode(1)
 	}
 	in.Package, in.Source = name, filepath.Base(file)
 	code, err := gen.Generate(in)

@@ -26,11 +26,8 @@ func newGraph() *cobra.Command {
 				return err
 			}
 			definitions, findings := read(cmd, args)
-			if err := findings.Errors().WriteText(cmd.ErrOrStderr()); err != nil {
+			if err := complain(cmd, findings.Errors()); err != nil {
 				return err
-			}
-			if findings.HasErrors() {
-				return exitCode(1)
 			}
 			d, err := chooseDrawn(definitions, name)
 			if err != nil {

@@ -115,11 +115,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 // the same folder. A folder or bundle may stand for the file.
 func (f *runFlags) readWithPartners(cmd *cobra.Command, file string) ([]*deploy.Definition, error) {
 	definitions, findings := read(cmd, []string{file})
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+	if err := complain(cmd, findings); err != nil {
 		return nil, err
-	}
-	if findings.HasErrors() {
-		return nil, exitCode(1)
 	}
 	if len(filesOf(definitions)) > 1 {
 		return f.chooseProcess(cmd, definitions)

@@ -39,20 +39,6 @@ func (f *runFlags) startsFlow(d *deploy.Definition) (bool, error) {
 	return isFlow, nil
 }
 
-// withPartners returns the processes of a file, which may hold many flows, and
-// then those of the neighbours that they call.
-func withPartners(own, neighbours []*deploy.Definition) []*deploy.Definition {
-	all := slices.Clone(own)
-	for _, d := range own {
-		for _, partner := range app.Partners(d, neighbours) {
-			if !slices.ContainsFunc(all, func(other *deploy.Definition) bool { return other.Program.Name == partner.Program.Name }) {
-				all = append(all, partner)
-			}
-		}
-	}
-	return all
-}
-
 // chooseFlow returns the id of the flow to start, among those of the first file.
 func (f *flowFlags) chooseFlow(definitions []*deploy.Definition) (string, error) {
 	var ids []string

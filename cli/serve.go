@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"runtime"
@@ -155,18 +154,6 @@ func (f *serveFlags) openStore(ctx context.Context) (store.Store, error) {
 	return nil, fmt.Errorf("unknown --store %q: choose sqlite, memory or a postgres:// URL", config.Redact(f.store))
 }
 
-// listenURL returns a URL at which this machine reaches the listener.
-func listenURL(l net.Listener, secure bool) string {
-	scheme := "http://"
-	if secure {
-		scheme = "https://"
-	}
-	if at, ok := l.Addr().(*net.TCPAddr); ok && at.IP.IsUnspecified() {
-		return fmt.Sprintf("%slocalhost:%d", scheme, at.Port)
-	}
-	return scheme + l.Addr().String()
-}
-
 // reportAtStart prints findings, and returns an error if they keep the engine from starting.
 func reportAtStart(cmd *cobra.Command, findings diag.List, keepGoing bool) error {
 	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil || keepGoing || !findings.HasErrors() {
@@ -215,22 +202,5 @@ func (f *serveFlags) watchPaths(cmd *cobra.Command, a *app.App, paths []string) 
 	return func() {
 		cancel()
 		watching.Wait()
-	}
-}
-
-func serveUntilDone(ctx context.Context, server *http.Server, l net.Listener) error {
-	failed := make(chan error, 1)
-	go func() {
-		if server.TLSConfig != nil {
-			failed <- server.ServeTLS(l, "", "")
-		} else {
-			failed <- server.Serve(l)
-		}
-	}()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-		return nil
 	}
 }

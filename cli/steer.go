@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -30,6 +31,7 @@ type steerFlags struct {
 	reuseRows    bool
 
 	listener net.Listener // nil without --listen
+	secure   *tls.Config  // nil without TLS
 }
 
 func (f *steerFlags) addSteerFlags(cmd *cobra.Command) {
@@ -51,14 +53,13 @@ func (f *steerFlags) prepare(o *app.Options) (err error) {
 	if f.listen == "" {
 		return nil
 	}
-	secure, err := o.Config.TLS.Load()
-	if err != nil {
+	if f.secure, err = o.Config.TLS.Load(); err != nil {
 		return err
 	}
 	if f.listener, err = net.Listen("tcp", f.listen); err != nil {
 		return err
 	}
-	o.ListenURL, bench.Served = listenURL(f.listener, secure != nil), true
+	o.ListenURL, bench.Served = listenURL(f.listener, f.secure != nil), true
 	return nil
 }
 
@@ -80,8 +81,7 @@ func (f *steerFlags) steer(cmd *cobra.Command, a *app.App, hold func(bool)) (sto
 		return cancel
 	}
 	o := a.Options()
-	secure, _ := o.Config.TLS.Load() // It has been loaded once already.
-	server := newServer(a, secure, o.Logger)
+	server := newServer(a, f.secure, o.Logger)
 	for _, u := range a.URLs() {
 		o.Logger.Info("serving", "url", u)
 	}

@@ -7,8 +7,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"github.com/tutti/tutti/internal/story"
 )
 
@@ -65,11 +63,6 @@ func (t *table) more(cursor string) {
 	}
 }
 
-func addPagingFlags(cmd *cobra.Command) {
-	cmd.Flags().Int("limit", 100, "the most to list")
-	cmd.Flags().String("cursor", "", "where the page before said to go on")
-}
-
 // moment is in the local time zone, and empty for the zero time.
 func moment(t time.Time) string {
 	if t.IsZero() {
@@ -80,11 +73,3 @@ func moment(t time.Time) string {
 
 // localName drops the {namespace} of a name.
 func localName(name string) string { return name[strings.LastIndexByte(name, '}')+1:] }
-
-// group returns a command that only has others under it.
-func group(use, short, example string) *cobra.Command {
-	return &cobra.Command{
-		Use: use, Short: short, Example: example, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-}

@@ -78,13 +78,3 @@ func newVariableSet(c *client) *cobra.Command {
 	}
 	return cmd
 }
-
-// exactly is like needs, for a fixed number of arguments.
-func exactly(n int, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < n {
-			args = nil
-		}
-		return needs(what, n)(cmd, args)
-	}
-}
