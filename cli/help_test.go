@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,6 +20,43 @@ func TestEveryCommandHasAnExampleOfItself(t *testing.T) {
 			t.Errorf("%s has the summary %q and the example %q", cmd.CommandPath(), cmd.Short, cmd.Example)
 		}
 	})
+}
+
+// An example's commands and flags exist, its arguments are as many as its command
+// takes, and the files that it names in the repository are there.
+func TestExamplesInHelpAreRight(t *testing.T) {
+	word := regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+	invocation := regexp.MustCompile(`(?m)(?:^  |<\()tutti ((?:'[^']*'|"[^"]*"|[^|>)\n])*)`)
+	eachCommand(newRoot(), func(owner *cobra.Command) {
+		found := invocation.FindAllStringSubmatch(owner.Example, -1)
+		if owner.Example != "" && len(found) != 1+strings.Count(owner.Example, "\n") {
+			t.Errorf("some line of %q does not run tutti", owner.Example)
+		}
+		for _, line := range found {
+			words := word.FindAllString(line[1], -1)
+			if err := parse(t, words); err != nil {
+				t.Errorf("tutti %s: %v", line[1], err)
+			}
+			for _, name := range words {
+				if _, err := os.Stat(filepath.Join(testenv.Root(t), name)); err != nil && strings.HasPrefix(name, "examples") {
+					t.Errorf("tutti %s: %v", line[1], err)
+				}
+			}
+		}
+	})
+}
+
+// parse checks a command line, and does not run it.
+func parse(t *testing.T, words []string) error {
+	cmd, rest, err := newRoot().Find(words)
+	if err != nil {
+		return err
+	}
+	cmd.SetContext(t.Context())
+	if err := cmd.ParseFlags(rest); err != nil {
+		return err
+	}
+	return errors.Join(cmd.ValidateArgs(cmd.Flags().Args()), cmd.ValidateFlagGroups())
 }
 
 func TestPromiseOfTheCommands(t *testing.T) {
