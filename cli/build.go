@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,7 @@ func newBuild() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the bundle to write, as `FILE.zip`")
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }
 
@@ -42,11 +41,8 @@ func build(cmd *cobra.Command, path, out string) error {
 	if !findings.HasErrors() {
 		data, findings = embedded(cmd).Languages.Build(deploy.Disk{}, path)
 	}
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+	if err := complain(cmd, findings); err != nil {
 		return err
-	}
-	if findings.HasErrors() {
-		return exitCode(1)
 	}
 	b, err := bundle.Open(data)
 	if err != nil {
@@ -58,18 +54,4 @@ func build(cmd *cobra.Command, path, out string) error {
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s, %s, sha256:%s\n", out,
 		count(len(definitions), "process", "processes"), count(len(b.Manifest.Files), "file", "files"), b.Manifest.Hash)
 	return err
-}
-
-// replaceFile leaves either the old file or the whole of the new one.
-func replaceFile(name string, data []byte) error {
-	partial := fmt.Sprintf("%s.%d.partial", name, os.Getpid())
-	err := os.WriteFile(partial, data, 0o666)
-	if err == nil {
-		err = os.Rename(partial, name)
-	}
-	if err != nil {
-		_ = os.Remove(partial) // there may be none
-		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	return nil
 }

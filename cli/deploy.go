@@ -23,7 +23,7 @@ func newDeploy() *cobra.Command {
 		Example: "  tutti deploy examples/loan\n  tutti deploy --url https://bpel.example.com loan.zip",
 		Args:    needs("one file, folder or bundle", 1),
 	}
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	c := newClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		zip, err := bundleOf(cmd, args[0])
@@ -58,13 +58,10 @@ func bundleOf(cmd *cobra.Command, path string) ([]byte, error) {
 		return os.ReadFile(path)
 	}
 	zip, findings := o.Languages.Build(deploy.Disk{}, path)
-	if !findings.HasErrors() {
-		return zip, nil
+	if findings.HasErrors() { // Warnings come back from the engine.
+		return nil, complain(cmd, findings)
 	}
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
-		return nil, err
-	}
-	return nil, exitCode(1)
+	return zip, nil
 }
 
 func newVersions() *cobra.Command {

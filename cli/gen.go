@@ -35,7 +35,7 @@ func newGen() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&name, "package", "", "the name of the Go package")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the folder to write it to, as `DIR`")
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }
 
@@ -48,11 +48,8 @@ func generate(cmd *cobra.Command, name, out, file string) error {
 		return err
 	}
 	in, bundle, findings := genInput(cmd, options.Languages, file)
-	if err := findings.WriteText(cmd.ErrOrStderr()); err != nil {
+	if err := complain(cmd, findings); err != nil {
 		return err
-	}
-	if findings.HasErrors() {
-		return exitCode(1)
 	}
 	in.Package, in.Source = name, filepath.Base(file)
 	code, err := gen.Generate(in)

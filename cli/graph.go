@@ -26,11 +26,8 @@ func newGraph() *cobra.Command {
 				return err
 			}
 			definitions, findings := read(cmd, args)
-			if err := findings.Errors().WriteText(cmd.ErrOrStderr()); err != nil {
+			if err := complain(cmd, findings.Errors()); err != nil {
 				return err
-			}
-			if findings.HasErrors() {
-				return exitCode(1)
 			}
 			d, err := chooseDrawn(definitions, name)
 			if err != nil {
@@ -46,7 +43,7 @@ func newGraph() *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the `FILE` to write, if not standard output")
 	cmd.Flags().StringVar(&name, "process", "", "the `NAME` of the process or flow to draw, if there are several")
-	addConfigFlag(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }
 
