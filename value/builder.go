@@ -16,6 +16,11 @@ func Build(name Name, content func(*Builder)) *Element {
 // Leaf returns an element that holds only text.
 func Leaf(name Name, text string) *Element { return Build(name, func(b *Builder) { b.Text(text) }) }
 
+// Nil returns an element with xsi:nil="true".
+func Nil(name Name) *Element { return Build(name, markNil) }
+
+func markNil(b *Builder) { b.Attr(xsi("nil"), "true") }
+
 // Child adds an element that holds what content adds to it.
 func (b *Builder) Child(name Name, content func(*Builder)) {
 	b.nodes().Start(tree.Name(name))
@@ -27,7 +32,7 @@ func (b *Builder) Child(name Name, content func(*Builder)) {
 func (b *Builder) Leaf(name Name, text string) { b.nodes().Leaf(tree.Name(name), text) }
 
 // Nil adds an element with xsi:nil="true".
-func (b *Builder) Nil(name Name) { b.Child(name, func(b *Builder) { b.Attr(xsi("nil"), "true") }) }
+func (b *Builder) Nil(name Name) { b.Child(name, markNil) }
 
 // Add adds an element as it is, unless it is nil.
 func (b *Builder) Add(e *Element) {

@@ -35,7 +35,7 @@ func (g *generator) returnTyped(f *fault, zero string) {
 		return
 	}
 	detail := "detail"
-	if f.data.holder.kind == structure {
+	if f.data.byAddress() {
 		detail = "*detail"
 	}
 	g.line("if detail, err := %s; err == nil {\nreturn %s&%s{Detail: %s}\n}", g.decoded(f.data, "f.Data"), zero, f.name, detail)
@@ -46,7 +46,7 @@ func (g *generator) faultType(f *fault) {
 	detail := "f.Detail"
 	if f.data.holder == nil {
 		g.line("type %s struct{}\n", f.name)
-	} else if g.line("type %s struct {\nDetail %s\n}\n", f.name, f.data.holder.name); f.data.holder.kind == structure {
+	} else if g.line("type %s struct {\nDetail %s\n}\n", f.name, f.data.valueName()); f.data.byAddress() {
 		detail = "&f.Detail"
 	}
 	g.line("func (f *%s) Error() string { return %q }\n", f.name, "fault "+f.xml.Local)

@@ -42,6 +42,7 @@ func (g *generator) part(p *wsdl.Part, taken names) *field {
 	switch {
 	case p.Element != nil && len(p.Element.Members) == 0:
 		f.xml, f.goType, f.preset = p.ElementName, g.typeOfElement(p.Element, ""), p.Element.Default
+		f.nillable = p.Element.Nillable && f.kind != opaque
 	case p.Element == nil && p.Type != nil:
 		if f.xml, f.goType = (tree.Name{Local: p.Name}), g.typeOf(p.Type, "", ""); f.isName() {
 			f.goType = stringType() // a simple part keeps no namespaces
@@ -50,16 +51,31 @@ func (g *generator) part(p *wsdl.Part, taken names) *field {
 	return f
 }
 
-// typeName returns the type of a parameter or result.
-func (m *message) typeName() string {
-	if m.holder.kind == structure {
-		return "*" + m.holder.name
+// valueName returns the type that holds the message's content, as a fault's Detail does.
+func (m *message) valueName() string {
+	if len(m.parts) == 1 {
+		return m.parts[0].typeName()
 	}
 	return m.holder.name
 }
 
+// isNillable reports whether the message is one part, for which nil means xsi:nil.
+func (m *message) isNillable() bool { return len(m.parts) == 1 && m.parts[0].nillable }
+
+// byAddress reports whether a parameter or result points at the content, only so
+// that a struct is not copied.
+func (m *message) byAddress() bool { return m.holder.kind == structure && !m.isNillable() }
+
+// typeName returns the type of a parameter or result.
+func (m *message) typeName() string {
+	if m.byAddress() {
+		return "*" + m.valueName()
+	}
+	return m.valueName()
+}
+
 func (m *message) zero() string {
-	if m.holder.kind == structure {
+	if m.byAddress() || m.isNillable() {
 		return "nil"
 	}
 	return m.holder.zero
@@ -103,23 +119,17 @@ func (g *generator) messageCode(m *message) {
 
 func (g *generator) encodeFunction(m *message, at func(*field) string) {
 	g.line("func %s(v %s) value.Message {", m.encode, m.typeName())
-	if m.holder.kind == structure {
+	if m.byAddress() {
 		g.line("if v == nil {\nreturn value.Message{}\n}")
 	}
 	var parts []string
-	for _, f := range m.parts {
-		switch x := at(f); {
-		case f.isWildcard():
-			parts = append(parts, x)
-		case f.kind == opaque:
-			parts = append(parts, fmt.Sprintf("%s.WithName(%s)", x, g.name(f.xml)))
-		case f.kind == structure:
-			parts = append(parts, fmt.Sprintf("value.Build(%s, %s.Encode)", g.name(f.xml), x))
-		case f.isName():
-			parts = append(parts, fmt.Sprintf("value.Build(%s, func(b *value.Builder) { b.Text(%s) })", g.name(f.xml), f.text(x)))
-		default:
-			parts = append(parts, fmt.Sprintf("value.Leaf(%s, %s)", g.name(f.xml), f.text(x)))
+	for i, f := range m.parts {
+		part := g.element(f, at(f))
+		if f.nillable {
+			g.line("part%d := value.Nil(%s)\nif %s != nil {\npart%[1]d = %[4]s\n}", i, g.name(f.xml), at(f), part)
+			part = fmt.Sprint("part", i)
 		}
+		parts = append(parts, part)
 	}
 	if len(parts) == 1 {
 		g.line("return value.NewMessage(%s)\n}\n", parts[0])
@@ -128,15 +138,36 @@ func (g *generator) encodeFunction(m *message, at func(*field) string) {
 	}
 }
 
+// element returns the expression for the element of a part that x holds.
+func (g *generator) element(f *field, x string) string {
+	switch {
+	case f.isWildcard():
+		return x
+	case f.kind == opaque:
+		return fmt.Sprintf("%s.WithName(%s)", x, g.name(f.xml))
+	case f.kind == structure:
+		return fmt.Sprintf("value.Build(%s, %s.Encode)", g.name(f.xml), x)
+	case f.isName():
+		return fmt.Sprintf("value.Build(%s, func(b *value.Builder) { b.Text(%s) })", g.name(f.xml), f.text(x))
+	}
+	return fmt.Sprintf("value.Leaf(%s, %s)", g.name(f.xml), f.text(x))
+}
+
 func (g *generator) decodeFunction(m *message, at func(*field) string) {
 	g.line("func %s(m value.Message) (v %s, err error) {", m.decode, m.typeName())
 	g.line("if len(m.Parts) != %d {\nreturn %s, errors.New(%q)\n}", len(m.parts), m.zero(), "it is not a message "+m.Name.Local)
-	if m.holder.kind == structure {
+	if m.byAddress() {
 		g.line("v = new(%s)", m.holder.name)
 	}
 	for i, f := range m.parts {
 		part := fmt.Sprintf("m.Parts[%d]", i)
-		if g.assignContent(f, at(f), part); f.fails() {
+		if f.nillable {
+			g.line("if !%s.IsNil() {", part)
+		}
+		if g.assignContent(f, at(f), part); f.nillable {
+			g.line("}")
+		}
+		if f.fails() {
 			g.line("if err != nil {\nreturn %s, fmt.Errorf(%q, err)\n}", m.zero(), "part "+literal(m.Parts[i].Name)+": %w")
 		}
 	}

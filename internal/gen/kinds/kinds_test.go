@@ -28,6 +28,18 @@ func (mirror) Split(_ context.Context, pair *kinds.Pair) (*kinds.Pair, error) {
 	return &kinds.Pair{N: pair.N / 2, Price: pair.Price}, nil
 }
 
+func (mirror) Quote(_ context.Context, count *int32) (*kinds.Cost, error) {
+	switch {
+	case count == nil:
+		return nil, nil
+	case *count == 0:
+		return nil, &kinds.UnsoldFault{}
+	case *count < 0:
+		return nil, &kinds.UnpaidFault{Detail: kinds.Bill{Count: count}}
+	}
+	return &kinds.Cost{Total: value.DecimalOf(float64(*count))}, nil
+}
+
 func client(t *testing.T) *kinds.KindsClient {
 	return kinds.NewKindsClient(tuttitest.New(t, tutti.WithProcesses(kinds.Program()), tutti.WithBinding(kinds.BindPartner(mirror{}))).Engine)
 }
@@ -138,5 +150,28 @@ func TestNilIsNotAbsence(t *testing.T) {
 	}
 	if e := value.Build(name("e"), got.Encode); e.Count(name("n")) != 1 || !e.Child(name("n")).IsNil() || e.Child(name("price")) != nil {
 		t.Errorf("wrote %s", e)
+	}
+}
+
+func TestAPartMayBeNil(t *testing.T) {
+	e := tuttitest.New(t, tutti.WithProcesses(kinds.Program()), tutti.WithBinding(kinds.BindPartner(mirror{})))
+	c := kinds.NewKindsClient(e.Engine)
+	reply, err := e.Call(t.Context(), "Kinds", "quote", value.NewMessage(value.Nil(name("count"))))
+	if err != nil || !reply.Parts[0].IsNil() {
+		t.Fatalf("got %v, %v", reply, err)
+	}
+	if got, err := c.Quote(t.Context(), nil); got != nil || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, err := c.Quote(t.Context(), new(int32(2))); err != nil || got.Total != "2" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	_, err = c.Quote(t.Context(), new(int32(0)))
+	if fault, ok := errors.AsType[*kinds.UnsoldFault](err); !ok || fault.Detail != nil {
+		t.Errorf("got %#v", err)
+	}
+	_, err = c.Quote(t.Context(), new(int32(-1)))
+	if fault, ok := errors.AsType[*kinds.UnpaidFault](err); !ok || !reflect.DeepEqual(fault.Detail, kinds.Bill{Count: new(int32(-1))}) {
+		t.Errorf("got %#v", err)
 	}
 }

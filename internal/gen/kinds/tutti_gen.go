@@ -35,6 +35,9 @@ type Kinds interface {
 	Split(ctx context.Context, request *Pair) (*Pair, error)
 	// Func is one-way operation func.
 	Func(ctx context.Context) error
+	// Quote is operation quote. Its error may be a [*UnsoldFault]. Its error may be a
+	// [*UnpaidFault].
+	Quote(ctx context.Context, request *int32) (*Cost, error)
 }
 
 // BindKinds puts partner behind the partner links of its port type. It takes many
@@ -80,6 +83,16 @@ func handleKinds(partner Kinds) binding.HandlerFunc {
 			return encodePair(reply), nil
 		case "func":
 			return value.Message{}, partner.Func(ctx)
+		case "quote":
+			request, err := decodeCount(call.Request)
+			if err != nil {
+				return value.Message{}, err
+			}
+			reply, err := partner.Quote(ctx, request)
+			if err != nil {
+				return value.Message{}, err
+			}
+			return encodeCost(reply), nil
 		default:
 			return value.Message{}, fmt.Errorf("port type Kinds has no operation %q", call.Operation)
 		}
@@ -126,12 +139,34 @@ func (c *KindsClient) Func(ctx context.Context) error {
 	return err
 }
 
+// Quote calls operation quote.
+func (c *KindsClient) Quote(ctx context.Context, request *int32) (*Cost, error) {
+	reply, err := c.engine.Call(ctx, c.process, "Kinds/quote", encodeCount(request))
+	if f, ok := errors.AsType[*value.Fault](err); ok && f.Name == nsKinds("unsold") {
+		if detail, err := decodeCost(f.Data); err == nil {
+			return nil, &UnsoldFault{Detail: detail}
+		}
+	}
+	if f, ok := errors.AsType[*value.Fault](err); ok && f.Name == nsKinds("unpaid") {
+		if detail, err := decodeBill(f.Data); err == nil {
+			return nil, &UnpaidFault{Detail: *detail}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return decodeCost(reply)
+}
+
 // Partner is port type {urn:kinds}Partner.
 type Partner interface {
 	// Echo is operation echo.
 	Echo(ctx context.Context, request *All) (*All, error)
 	// Split is operation split. Its error may be a [*TooDearFault].
 	Split(ctx context.Context, request *Pair) (*Pair, error)
+	// Quote is operation quote. Its error may be a [*UnsoldFault]. Its error may be a
+	// [*UnpaidFault].
+	Quote(ctx context.Context, request *int32) (*Cost, error)
 }
 
 // BindPartner puts partner behind the partner links of its port type. It takes many
@@ -175,6 +210,16 @@ func handlePartner(partner Partner) binding.HandlerFunc {
 				return value.Message{}, err
 			}
 			return encodePair(reply), nil
+		case "quote":
+			request, err := decodeCount(call.Request)
+			if err != nil {
+				return value.Message{}, err
+			}
+			reply, err := partner.Quote(ctx, request)
+			if err != nil {
+				return value.Message{}, err
+			}
+			return encodeCost(reply), nil
 		default:
 			return value.Message{}, fmt.Errorf("port type Partner has no operation %q", call.Operation)
 		}
@@ -191,6 +236,30 @@ func (f *TooDearFault) Error() string { return "fault tooDear" }
 // Unwrap returns the fault as a process sees it.
 func (f *TooDearFault) Unwrap() error {
 	return &value.Fault{Name: nsKinds("tooDear"), Data: encodePair(&f.Detail)}
+}
+
+// UnsoldFault is fault {urn:kinds}unsold.
+type UnsoldFault struct {
+	Detail *Cost
+}
+
+func (f *UnsoldFault) Error() string { return "fault unsold" }
+
+// Unwrap returns the fault as a process sees it.
+func (f *UnsoldFault) Unwrap() error {
+	return &value.Fault{Name: nsKinds("unsold"), Data: encodeCost(f.Detail)}
+}
+
+// UnpaidFault is fault {urn:kinds}unpaid.
+type UnpaidFault struct {
+	Detail Bill
+}
+
+func (f *UnpaidFault) Error() string { return "fault unpaid" }
+
+// Unwrap returns the fault as a process sees it.
+func (f *UnpaidFault) Unwrap() error {
+	return &value.Fault{Name: nsKinds("unpaid"), Data: encodeBill(&f.Detail)}
 }
 
 func encodeAll(v *All) value.Message {
@@ -240,6 +309,96 @@ func decodePair(m value.Message) (v *Pair, err error) {
 	err = v.Price.Decode(m.Parts[1])
 	if err != nil {
 		return nil, fmt.Errorf("part price: %w", err)
+	}
+	return v, nil
+}
+
+func encodeCount(v *int32) value.Message {
+	part0 := value.Nil(nsKinds("count"))
+	if v != nil {
+		part0 = value.Leaf(nsKinds("count"), value.FormatInt(*v))
+	}
+	return value.NewMessage(part0)
+}
+
+func decodeCount(m value.Message) (v *int32, err error) {
+	if len(m.Parts) != 1 {
+		return nil, errors.New("it is not a message count")
+	}
+	if !m.Parts[0].IsNil() {
+		v = new(int32)
+		*v, err = value.ParseInt[int32](m.Parts[0].Text())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("part body: %w", err)
+	}
+	return v, nil
+}
+
+func encodeCost(v *Cost) value.Message {
+	part0 := value.Nil(nsKinds("cost"))
+	if v != nil {
+		part0 = value.Build(nsKinds("cost"), v.Encode)
+	}
+	return value.NewMessage(part0)
+}
+
+func decodeCost(m value.Message) (v *Cost, err error) {
+	if len(m.Parts) != 1 {
+		return nil, errors.New("it is not a message cost")
+	}
+	if !m.Parts[0].IsNil() {
+		v = new(Cost)
+		err = v.Decode(m.Parts[0])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("part body: %w", err)
+	}
+	return v, nil
+}
+
+// Bill is message {urn:kinds}bill.
+type Bill struct {
+	Count *int32
+	Cost  *Cost
+}
+
+func encodeBill(v *Bill) value.Message {
+	if v == nil {
+		return value.Message{}
+	}
+	part0 := value.Nil(nsKinds("count"))
+	if v.Count != nil {
+		part0 = value.Leaf(nsKinds("count"), value.FormatInt(*v.Count))
+	}
+	part1 := value.Nil(nsKinds("cost"))
+	if v.Cost != nil {
+		part1 = value.Build(nsKinds("cost"), v.Cost.Encode)
+	}
+	return value.NewMessage(
+		part0,
+		part1,
+	)
+}
+
+func decodeBill(m value.Message) (v *Bill, err error) {
+	if len(m.Parts) != 2 {
+		return nil, errors.New("it is not a message bill")
+	}
+	v = new(Bill)
+	if !m.Parts[0].IsNil() {
+		v.Count = new(int32)
+		*v.Count, err = value.ParseInt[int32](m.Parts[0].Text())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("part count: %w", err)
+	}
+	if !m.Parts[1].IsNil() {
+		v.Cost = new(Cost)
+		err = v.Cost.Decode(m.Parts[1])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("part cost: %w", err)
 	}
 	return v, nil
 }
@@ -387,6 +546,33 @@ func (v *All) Decode(e *value.Element) (err error) {
 			v.Prose = child
 		default:
 			v.Any = append(v.Any, child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
+		}
+	}
+	return nil
+}
+
+// Cost is element {urn:kinds}cost.
+type Cost struct {
+	Total value.Decimal
+}
+
+// Encode adds v to the element that b has open.
+func (v *Cost) Encode(b *value.Builder) {
+	b.Leaf(nsKinds("total"), v.Total.String())
+}
+
+// Decode sets v to what e holds.
+func (v *Cost) Decode(e *value.Element) (err error) {
+	*v = Cost{}
+	for child := range e.Children() {
+		switch child.Name() {
+		case nsKinds("total"):
+			v.Total, err = value.ParseDecimal(child.Text())
+		default:
+			return value.Unexpected(child)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", child.Name().Local, err)
