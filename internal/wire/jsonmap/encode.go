@@ -10,7 +10,7 @@ import (
 
 // appendElement writes an element of type t, which is nil if no schema declares it.
 func (c *Codec) appendElement(dst []byte, n *tree.Node, t *xsd.Type) []byte {
-	if isNil, _ := n.Attr(instanceName("nil")); isNil == "true" || isNil == "1" {
+	if IsNull(n) {
 		return append(dst, "null"...)
 	}
 	declared := cmp.Or(t, c.anyType)
@@ -37,6 +37,13 @@ func (c *Codec) appendElement(dst []byte, n *tree.Node, t *xsd.Type) []byte {
 		dst = appendScalar(appendKey(dst, textKey), text, textType(actual), n.Scope())
 	}
 	return append(dst, '}')
+}
+
+// IsNull reports whether an element is null in JSON, as its xsi:nil is true.
+func IsNull(n *tree.Node) bool {
+	text, _ := n.Attr(instanceName("nil"))
+	text = tree.TrimSpace(text)
+	return text == "true" || text == "1"
 }
 
 // namedType returns the type that xsi:type names, or nil.

@@ -135,6 +135,7 @@ func TestMisfitsNameTheirField(t *testing.T) {
 		{"order", `{"id":"a","line":[{"price":1},{}]}`, "line[1].price", "required"},
 		{"order", `{"id":"a","line":[{"price":"1"}]}`, "line[0].price", "expected a number"},
 		{"order", `{"id":"a","line":[{"price":1e999}]}`, "line[0].price", "exponent"},
+		{"order", `{"id":"a","line":[{"price":1e-9223372036854775808}]}`, "line[0].price", "exponent"},
 		{"order", `{"id":"a","line":[{"price":1,"count":0}]}`, "line[0].count", "0"},
 		{"order", `{"id":"a","line":[{"price":1,"count":1.5}]}`, "line[0].count", "1.5"},
 		{"order", `{"id":"a","line":[{"price":1,"sku":"x"}]}`, "line[0].sku", "pattern"},
@@ -278,4 +279,14 @@ func FuzzMessage(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestNilMayHaveSpaceAroundIt(t *testing.T) {
+	doc, err := tree.Parse("in", []byte(`<n xmlns:i="http://www.w3.org/2001/XMLSchema-instance" i:nil=" true "/>`), tree.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := shapes(t).Append(nil, value.Element(doc.Root()), nil); string(got) != "null" {
+		t.Errorf("got %s", got)
+	}
 }

@@ -95,23 +95,30 @@ func (d *decoder) qname(name tree.Name, scope **tree.Scope) string {
 	return prefix + ":" + name.Local
 }
 
-// number moves the point in place of an exponent, which neither xsd:decimal nor
-// XPath 1.0 can read.
 func (d *decoder) number(v *Value, t *datatype.Type) (string, error) {
-	text := v.Text
-	if i := strings.IndexAny(text, "eE"); i >= 0 {
-		exponent, err := strconv.Atoi(text[i+1:])
-		switch inRange := err == nil && max(exponent, -exponent) <= config.MaxJSONExponent; {
-		case inRange:
-			text = movePoint(text[:i], exponent)
-		case !isFloat(t):
-			return "", d.errorf(v, "the exponent is past the limit of %d", config.MaxJSONExponent)
-		}
+	text, ok := WithoutExponent(v.Text)
+	if !ok && !isFloat(t) {
+		return "", d.errorf(v, "the exponent is past the limit of %d", config.MaxJSONExponent)
 	}
 	if whole, fraction, ok := strings.Cut(text, "."); ok && strings.Trim(fraction, "0") == "" && isInteger(t) {
 		return whole, nil
 	}
 	return text, nil
+}
+
+// WithoutExponent moves the point of a JSON number in place of its exponent, which
+// neither xsd:decimal nor XPath 1.0 can read. If the exponent is past
+// [config.MaxJSONExponent], it returns the number as it is, and false.
+func WithoutExponent(number string) (string, bool) {
+	i := strings.IndexAny(number, "eE")
+	if i < 0 {
+		return number, true
+	}
+	exponent, err := strconv.Atoi(number[i+1:])
+	if err != nil || exponent < -config.MaxJSONExponent || exponent > config.MaxJSONExponent {
+		return number, false
+	}
+	return movePoint(number[:i], exponent), true
 }
 
 func movePoint(number string, by int) string {

@@ -68,29 +68,42 @@ func (v *Value) describe() string {
 // Parse reads one JSON value; nothing at all is an empty object. An error is a
 // [*tree.Error] in the named source.
 func Parse(name string, data []byte, maxDepth int) (*Value, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	v := &Value{Kind: Object}
+	err := Scan(name, data, func(d *json.Decoder) (err error) {
+		v, err = (&parser{Decoder: d, maxDepth: maxDepth}).value(1)
+		return err
+	})
 	if err != nil {
-		return nil, errorAt(name, nil, err)
-	}
-	if _, valid, err := transform.Bytes(encoding.UTF8Validator, data); err != nil {
-		return nil, errorAt(name, data[:valid], errors.New("JSON must be in UTF-8"))
-	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return &Value{Kind: Object}, nil
-	}
-	p := parser{Decoder: json.NewDecoder(bytes.NewReader(data)), maxDepth: maxDepth}
-	p.UseNumber()
-	v, err := p.value(1)
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, errorAt(name, data, errors.New("the JSON ends too soon"))
-	case err != nil:
-		return nil, errorAt(name, data[:p.InputOffset()], err)
-	}
-	if end := p.InputOffset(); len(bytes.TrimSpace(data[end:])) > 0 {
-		return nil, errorAt(name, data[:end], errors.New("something follows the JSON"))
+		return nil, err
 	}
 	return v, nil
+}
+
+// Scan has read take the one value of a JSON text, unless that is blank. The text is
+// UTF-8, or UTF-16 with a byte order mark, and its numbers come as [json.Number].
+// An error is a [*tree.Error] in the named source, at the place where read stopped.
+func Scan(name string, data []byte, read func(*json.Decoder) error) error {
+	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	if err != nil {
+		return errorAt(name, nil, err)
+	}
+	if _, valid, err := transform.Bytes(encoding.UTF8Validator, data); err != nil {
+		return errorAt(name, data[:valid], errors.New("JSON must be in UTF-8"))
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil
+	}
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	switch err, end := read(d), d.InputOffset(); {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return errorAt(name, data, errors.New("the JSON ends too soon"))
+	case err != nil:
+		return errorAt(name, data[:end], err)
+	case len(bytes.TrimSpace(data[end:])) > 0:
+		return errorAt(name, data[:end], errors.New("something follows the JSON"))
+	}
+	return nil
 }
 
 // errorAt places an error at the end of what was read before it.

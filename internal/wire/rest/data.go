@@ -1,22 +1,15 @@
 package rest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/flow"
-	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/wire/jsonmap"
 )
 
 // maxValues limits the values in one object, at any depth, each of which costs
@@ -31,34 +24,18 @@ func ParseData(name string, data []byte) (flow.Record, error) {
 }
 
 func parseData(name string, data []byte, maxDepth int) (flow.Record, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
-	if err != nil {
-		return flow.Record{}, fmt.Errorf("%s: %w", name, err)
-	}
 	var top flow.Builder
-	p := parser{Decoder: json.NewDecoder(bytes.NewReader(data)), maxDepth: maxDepth}
-	p.UseNumber()
-	if _, valid, err := transform.Bytes(encoding.UTF8Validator, data); err != nil {
-		return flow.Record{}, errorAt(name, data[:valid], errors.New("JSON must be in UTF-8"))
-	}
-	if err := p.document(&top); err != nil {
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return flow.Record{}, errorAt(name, data, errors.New("the JSON ends too soon"))
-		}
-		return flow.Record{}, errorAt(name, data[:p.InputOffset()], err)
+	err := jsonmap.Scan(name, data, func(d *json.Decoder) error {
+		return (&parser{Decoder: d, maxDepth: maxDepth}).document(&top)
+	})
+	if err != nil {
+		return flow.Record{}, err
 	}
 	record, err := top.Record()
 	if err != nil {
 		return record, fmt.Errorf("%s: %w", name, err)
 	}
 	return record, nil
-}
-
-// errorAt places an error at the end of what was read before it.
-func errorAt(name string, before []byte, err error) error {
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	at := tree.Position{File: name, Line: 1 + bytes.Count(before, []byte{'\n'}), Column: 1 + utf8.RuneCount(line)}
-	return &tree.Error{Position: at, Message: err.Error()}
 }
 
 type parser struct {
@@ -68,21 +45,12 @@ type parser struct {
 
 func (p *parser) document(top *flow.Builder) error {
 	switch first, err := p.Token(); {
-	case errors.Is(err, io.EOF):
-		return nil
-	case err != nil:
+	case err != nil, first == nil:
 		return err
 	case first == json.Delim('{'):
-		if err := p.members(top, false); err != nil {
-			return err
-		}
-	case first != nil:
-		return errors.New(`the data must be a JSON object of fields, such as {"amount": 5}`)
+		return p.members(top, false)
 	}
-	if _, err := p.Token(); !errors.Is(err, io.EOF) {
-		return errors.New("something follows the JSON object")
-	}
-	return nil
+	return errors.New(`the data must be a JSON object of fields, such as {"amount": 5}`)
 }
 
 // members reads the rest of an object or array.
@@ -138,11 +106,16 @@ func (p *parser) value(b *flow.Builder) error {
 	return nil
 }
 
-// decimal returns a number as it was written, but without an exponent, which
-// XPath 1.0 cannot read.
+// decimal returns a number with the digits that it was written with, but without an
+// exponent, which XPath 1.0 cannot read. One that is too large or small for that
+// becomes the nearest float, if there is one.
 func decimal(n json.Number) string {
-	if f, err := n.Float64(); err == nil && strings.ContainsAny(n.String(), "eE") {
+	text, ok := jsonmap.WithoutExponent(n.String())
+	if ok {
+		return text
+	}
+	if f, err := n.Float64(); err == nil {
 		return strconv.FormatFloat(f, 'f', -1, 64)
 	}
-	return n.String()
+	return text
 }

@@ -63,16 +63,15 @@ func NewHandler(flows Flows, o Options) http.Handler {
 		mux.HandleFunc(method+" "+Prefix+pattern, s.guard(h))
 		mux.HandleFunc(Prefix+pattern, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Allow", method)
-			write(w, http.StatusMethodNotAllowed, answer{Error: "this path takes " + method})
+			Refuse(w, http.StatusMethodNotAllowed, "this path takes "+method)
 		})
 	}
 	route(http.MethodPost, "{id}", s.start)
 	route(http.MethodGet, "{id}/{instance}", s.read)
 	route(http.MethodPost, "{id}/{instance}/events/{event}", s.send)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		write(w, http.StatusNotFound, answer{
-			Error: "the routes are POST /flows/{id}, GET /flows/{id}/{instance} and POST /flows/{id}/{instance}/events/{event}",
-		})
+		Refuse(w, http.StatusNotFound,
+			"the routes are POST /flows/{id}, GET /flows/{id}/{instance} and POST /flows/{id}/{instance}/events/{event}")
 	})
 	return mux
 }
@@ -138,7 +137,7 @@ func (s *server) body(w http.ResponseWriter, r *http.Request) (flow.Record, bool
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		message := fmt.Sprintf("the body is larger than the limit of %d bytes (limits.message_size)", s.MaxSize)
-		write(w, http.StatusRequestEntityTooLarge, answer{Error: message})
+		Refuse(w, http.StatusRequestEntityTooLarge, message)
 		return flow.Record{}, false
 	}
 	var record flow.Record
@@ -146,7 +145,7 @@ func (s *server) body(w http.ResponseWriter, r *http.Request) (flow.Record, bool
 		record, err = parseData("body", data, s.MaxDepth)
 	}
 	if err != nil {
-		write(w, http.StatusBadRequest, answer{Error: err.Error()})
+		Refuse(w, http.StatusBadRequest, err.Error())
 	}
 	return record, err == nil
 }
