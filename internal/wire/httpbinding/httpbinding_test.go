@@ -244,3 +244,14 @@ func TestAnElementKeepsANameThatAnAttributeHasToo(t *testing.T) {
 		}
 	}
 }
+
+func TestBracketsThatNameNoPartStayAsWritten(t *testing.T) {
+	r := newRig(t, "testdata/blog.wsdl")
+	r.defs, r.reply = definitions(t, "testdata/blog.wsdl", "posts/(id)", "blogs(a=1,b=caf%C3%A9,c=é)/(id)"), `{"title":"T"}`
+	if _, err := r.call(r.defs.Binding(blog), "read", `"1"`); err != nil {
+		t.Fatal(err)
+	}
+	if want := "GET /api/blogs(a=1,b=caf%C3%A9,c=%C3%A9)/1?key=k"; r.sent() != want {
+		t.Errorf("\nsent %s\nwant %s", r.sent(), want)
+	}
+}

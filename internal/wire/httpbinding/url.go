@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/wire/jsonmap"
 	"github.com/tutti/tutti/internal/wire/partner"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
@@ -35,7 +36,7 @@ func parametersOf(m *value.Message, t *wsdl.Message) []parameter {
 			all = append(all, parameter{name: p.Name, text: v.Text(), part: p})
 		default:
 			for _, item := range slices.AppendSeq(slices.Clone(n.Attrs()), n.Elements()) {
-				if item.Name().Space != xsd.InstanceNamespace && !isNil(item) {
+				if item.Name().Space != xsd.InstanceNamespace && !jsonmap.IsNull(item) {
 					all = append(all, parameter{name: fieldName(item, p.Type), text: item.Text(), part: p, nested: item.Depth() > 1})
 				}
 			}
@@ -68,11 +69,6 @@ func declares(p *xsd.Particle, local string) bool {
 		}
 	}
 	return false
-}
-
-func isNil(n *tree.Node) bool {
-	text, _ := n.Attr(tree.Name{Space: xsd.InstanceNamespace, Local: "nil"})
-	return text == "true" || text == "1"
 }
 
 // target returns the URL of a request, and marks the parameters that are in it.
@@ -146,7 +142,8 @@ func (op *operation) fill(template string, parameters []parameter) (filled strin
 		case braced || op.replaced && op.Input.Part(name) != nil:
 			err = fmt.Errorf("the message has no text for %s in the URL", found)
 		}
-		return "(" + escape(name) + ")"
+		// Brackets around anything else are part of the URL, as in OData's Items(a=1,b=2).
+		return "(" + placeholder.ReplaceAllStringFunc(name, escape) + ")"
 	})
 	return filled, err
 }
