@@ -3,7 +3,6 @@ package tutti
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 
 	"github.com/tutti/tutti/event"
@@ -12,21 +11,25 @@ import (
 )
 
 // WithEvents says which events are made, for processes whose configuration does not.
-func WithEvents(level event.Level) Option { return option(func(o *app.Options) { o.Events = level }) }
+func WithEvents(level event.Level) Option {
+	if level < event.LevelOff || level > event.LevelVariables {
+		return refused("WithEvents: %v is no level", level)
+	}
+	return option(func(o *app.Options) { o.Events = level })
+}
 
 // WithListener gives l the events that pass a filter, at least once each. Its place
 // is stored under its name, so after a restart it misses none.
 func WithListener(name string, l event.Listener, filter event.Filter) Option {
-	return Option(app.NewOption(func(o *app.Options) error {
-		if name == "" || l == nil {
-			return errors.New("WithListener needs a name and a listener")
-		}
-		if err := filter.Validate(); err != nil {
-			return fmt.Errorf("WithListener: %w", err)
-		}
+	if name == "" || l == nil {
+		return refused("WithListener needs a name and a listener")
+	}
+	if err := filter.Validate(); err != nil {
+		return refused("WithListener: %w", err)
+	}
+	return option(func(o *app.Options) {
 		o.Listeners = append(o.Listeners, engine.Listener{Name: name, Listener: l, Filter: filter})
-		return nil
-	}))
+	})
 }
 
 // Subscribe yields the events that pass a filter and are committed after it has

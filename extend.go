@@ -1,8 +1,6 @@
 package tutti
 
 import (
-	"errors"
-
 	"github.com/tutti/tutti/binding"
 	"github.com/tutti/tutti/flow"
 	"github.com/tutti/tutti/internal/app"
@@ -12,19 +10,20 @@ import (
 // WithBinding puts Go code behind the partner links that b applies to, in place of
 // any address that they have.
 func WithBinding(b binding.Binding) Option {
-	return Option(app.NewOption(func(o *app.Options) error {
-		switch {
-		case b.PortType.Local == "" && b.Class == "" && b.Link == "":
-			return errors.New("WithBinding: the binding needs a PortType, a Class or a Link")
-		case (b.Handler == nil) == (b.Open == nil):
-			return errors.New("WithBinding: the binding needs either a Handler or Open")
-		}
-		o.Bindings = append(o.Bindings, b)
-		return nil
-	}))
+	switch {
+	case b.PortType.Local == "" && b.Class == "" && b.Link == "":
+		return refused("WithBinding: the binding needs a PortType, a Class or a Link")
+	case (b.Handler == nil) == (b.Open == nil):
+		return refused("WithBinding: the binding needs either a Handler or Open")
+	}
+	return option(func(o *app.Options) { o.Bindings = append(o.Bindings, b) })
 }
 
-func flowOption(add func(*machine.Table)) Option {
+// flowOption adds a user's function to the table of flows, under a name.
+func flowOption(name string, hasFunction bool, add func(*machine.Table)) Option {
+	if name == "" || !hasFunction {
+		return refused("an extension of flows needs a name and a function; %q lacks one", name)
+	}
 	return option(func(o *app.Options) {
 		if o.Languages.Flows == nil {
 			o.Languages.Flows = machine.NewTable()
@@ -36,32 +35,32 @@ func flowOption(add func(*machine.Table)) Option {
 // WithFlowAction adds an action, which flows name as a tag or an implClass. It is
 // constructed once for each element, when a run first reaches that.
 func WithFlowAction(name string, construct func(flow.Element) (flow.Action, error)) Option {
-	return flowOption(func(t *machine.Table) { t.AddAction(name, construct) })
+	return flowOption(name, construct != nil, func(t *machine.Table) { t.AddAction(name, construct) })
 }
 
 // WithFlowOperation adds a function that flows name as an operationName.
 func WithFlowOperation(name string, operation flow.Action) Option {
-	return flowOption(func(t *machine.Table) { t.AddOperation(name, operation) })
+	return flowOption(name, operation != nil, func(t *machine.Table) { t.AddOperation(name, operation) })
 }
 
 // WithFlowGuard adds a guard, which is named and constructed as an action is.
 func WithFlowGuard(name string, construct func(flow.Element) (flow.Guard, error)) Option {
-	return flowOption(func(t *machine.Table) { t.AddGuard(name, construct) })
+	return flowOption(name, construct != nil, func(t *machine.Table) { t.AddGuard(name, construct) })
 }
 
 // WithFlowNotifier adds a service that a context names with refService.
 func WithFlowNotifier(name string, n flow.Notifier) Option {
-	return flowOption(func(t *machine.Table) { t.AddNotifier(name, n) })
+	return flowOption(name, n != nil, func(t *machine.Table) { t.AddNotifier(name, n) })
 }
 
 // WithFlowState adds a kind of state. It is constructed whenever a flow is compiled,
 // and must always be the same for one element. See [flow.PlainState].
 func WithFlowState(name string, construct func(flow.Element) (flow.StateKind, error)) Option {
-	return flowOption(func(t *machine.Table) { t.AddState(name, construct) })
+	return flowOption(name, construct != nil, func(t *machine.Table) { t.AddState(name, construct) })
 }
 
 // WithFlowProcessor adds a kind of processor, which is constructed as a state is.
 // See [flow.PlainProcessor].
 func WithFlowProcessor(name string, construct func(flow.Element) (flow.ProcessorKind, error)) Option {
-	return flowOption(func(t *machine.Table) { t.AddProcessor(name, construct) })
+	return flowOption(name, construct != nil, func(t *machine.Table) { t.AddProcessor(name, construct) })
 }

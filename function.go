@@ -14,6 +14,12 @@ import (
 // a step, so it must be pure and quick. Its error or panic raises
 // bpel:subLanguageExecutionFault. A nil element is an empty node-set.
 func WithFunction[R string | float64 | bool | *value.Element](name value.Name, arity int, f func(args []Argument) (R, error)) Option {
+	switch {
+	case name.Space == "" || arity < 0:
+		return refused("WithFunction: %q needs a namespace, and an arity of 0 or more", name.Local)
+	case f == nil:
+		return refused("WithFunction: %q needs a function", name.Local)
+	}
 	function := syntax.Function{MinArgs: arity, MaxArgs: arity}
 	function.Compile = func(call syntax.Call) (xpath.Code, error) {
 		return xpath.Code{Type: xpath.AnyType, Value: func(c *xpath.Context) (result xpath.Value, err error) {
@@ -35,16 +41,12 @@ func WithFunction[R string | float64 | bool | *value.Element](name value.Name, a
 			return xpathValue(r, call.Document), nil
 		}}, nil
 	}
-	return Option(app.NewOption(func(o *app.Options) error {
-		if name.Space == "" || arity < 0 {
-			return fmt.Errorf("WithFunction: %q needs a namespace, and an arity of 0 or more", name.Local)
-		}
+	return option(func(o *app.Options) {
 		if o.Languages.Functions == nil {
 			o.Languages.Functions = map[tree.Name]syntax.Function{}
 		}
 		o.Languages.Functions[tree.Name(name)] = function
-		return nil
-	}))
+	})
 }
 
 func xpathValue(result any, document int) xpath.Value {
@@ -62,20 +64,19 @@ func xpathValue(result any, document int) xpath.Value {
 	return xpath.NodesValue(nil)
 }
 
-// Argument is a value that is given to an XPath function. Its methods convert it as
-// XPath 1.0 does.
+// Argument is a value that is given to an XPath function.
 type Argument struct{ value xpath.Value }
 
-// String is the function string.
+// String converts as XPath's string() does.
 func (a Argument) String() string { return a.value.String() }
 
-// Number is the function number.
+// Number converts as XPath's number() does.
 func (a Argument) Number() float64 { return a.value.Number() }
 
-// Bool is the function boolean.
+// Bool converts as XPath's boolean() does.
 func (a Argument) Bool() bool { return a.value.Bool() }
 
-// Elements returns those of a node-set, in document order.
+// Elements returns the elements of a node-set, in document order. Any other value has none.
 func (a Argument) Elements() []*value.Element {
 	var elements []*value.Element
 	for _, c := range a.value.Nodes() {

@@ -25,9 +25,17 @@ func option(change func(*app.Options)) Option {
 	}))
 }
 
-// WithProcesses deploys the processes and flows at any depth in fsys, before
-// stored instances go on.
+// refused is the option that fails with a reason.
+func refused(format string, args ...any) Option {
+	return Option(app.NewOption(func(*app.Options) error { return fmt.Errorf(format, args...) }))
+}
+
+// WithProcesses deploys the processes and flows at any depth in fsys, or in the one
+// bundle that is all it holds, before stored instances go on. It may be repeated.
 func WithProcesses(fsys fs.FS) Option {
+	if fsys == nil {
+		return refused("WithProcesses needs a file system")
+	}
 	return option(func(o *app.Options) { o.Processes = append(o.Processes, fsys) })
 }
 
@@ -67,17 +75,17 @@ func WithLogger(l *slog.Logger) Option { return option(func(o *app.Options) { o.
 // WithHTTPClient calls partners through the transport of c. The engine has its own
 // timeouts and sessions, and follows no redirect, so the rest of c is not used.
 func WithHTTPClient(c *http.Client) Option {
+	if c == nil {
+		return refused("WithHTTPClient needs a client")
+	}
 	return option(func(o *app.Options) { o.Transport = cmp.Or(c.Transport, http.DefaultTransport) })
 }
 
 // WithURL says where others reach [Engine.Handler]. WSDL and endpoint references
 // give out addresses under it.
 func WithURL(base string) Option {
-	return Option(app.NewOption(func(o *app.Options) error {
-		if u, err := url.Parse(base); err != nil || u.Host == "" {
-			return fmt.Errorf("WithURL: %q is not a URL such as https://bpel.example.com", base)
-		}
-		o.PublicURL = base
-		return nil
-	}))
+	if u, err := url.Parse(base); err != nil || u.Scheme == "" || u.Host == "" {
+		return refused("WithURL: %q is not a URL such as https://bpel.example.com", base)
+	}
+	return option(func(o *app.Options) { o.PublicURL = base })
 }
