@@ -22,6 +22,9 @@ func (n Name) String() string { return tree.Name(n).String() }
 
 // Element is a named value with attributes, text and child elements. It never
 // changes, and may be kept and shared between goroutines.
+//
+// The nil *Element, which [Element.Child] gives for one that is absent, reads as one
+// with no name, attributes or content.
 type Element tree.Node
 
 func (e *Element) node() *tree.Node { return (*tree.Node)(e) }
@@ -37,10 +40,20 @@ func Parse(data []byte) (*Element, error) {
 }
 
 // String returns e as XML.
-func (e *Element) String() string { return e.node().String() }
+func (e *Element) String() string {
+	if e == nil {
+		return ""
+	}
+	return e.node().String()
+}
 
 // Name returns the name of e.
-func (e *Element) Name() Name { return Name(e.node().Name()) }
+func (e *Element) Name() Name {
+	if e == nil {
+		return Name{}
+	}
+	return Name(e.node().Name())
+}
 
 // WithName returns an element like e under another name, or nil if e is nil.
 func (e *Element) WithName(name Name) *Element {
@@ -51,8 +64,9 @@ func (e *Element) WithName(name Name) *Element {
 }
 
 // WithDefault returns e or, if it is empty, an element like it that holds text.
+// It returns nil if e is nil.
 func (e *Element) WithDefault(text string) *Element {
-	if e.Text() != "" {
+	if e == nil || e.Text() != "" {
 		return e
 	}
 	return (*Element)(e.node().WithText(text))
@@ -78,6 +92,9 @@ func (e *Element) Child(name Name) *Element {
 // Children yields the child elements in order.
 func (e *Element) Children() iter.Seq[*Element] {
 	return func(yield func(*Element) bool) {
+		if e == nil {
+			return
+		}
 		n := e.node()
 		for i := range n.Len() {
 			if child := n.Child(i); child.Kind() == tree.ElementNode && !yield((*Element)(child)) {
@@ -98,9 +115,14 @@ func (e *Element) Count(name Name) (n int) {
 }
 
 // Attr returns the value of an attribute, and whether e has it.
-func (e *Element) Attr(name Name) (string, bool) { return e.node().Attr(tree.Name(name)) }
+func (e *Element) Attr(name Name) (string, bool) {
+	if e == nil {
+		return "", false
+	}
+	return e.node().Attr(tree.Name(name))
+}
 
-// Attr is an attribute.
+// Attr is an attribute, with its text as Value.
 type Attr struct {
 	Name  Name
 	Value string
@@ -109,6 +131,9 @@ type Attr struct {
 // OtherAttrs returns the attributes of e that are none of those named, nor
 // xsi:type, xsi:nil or their like.
 func (e *Element) OtherAttrs(named ...Name) []Attr {
+	if e == nil {
+		return nil
+	}
 	var others []Attr
 	for _, a := range e.node().Attrs() {
 		if name := Name(a.Name()); name.Space != xsd.InstanceNamespace && !slices.Contains(named, name) {
@@ -118,7 +143,7 @@ func (e *Element) OtherAttrs(named ...Name) []Attr {
 	return others
 }
 
-// IsNil reports whether e has xsi:nil="true".
+// IsNil reports whether e has xsi:nil="true". An absent element has not.
 func (e *Element) IsNil() bool {
 	text, ok := e.Attr(xsi("nil"))
 	text = tree.TrimSpace(text)
@@ -135,7 +160,11 @@ func (e *Element) Type() (Name, error) {
 
 // ParseName reads an xsd:QName that is the text or an attribute of e.
 func (e *Element) ParseName(text string) (Name, error) {
-	name, err := e.node().Scope().Resolve(text)
+	var scope *tree.Scope
+	if e != nil {
+		scope = e.node().Scope()
+	}
+	name, err := scope.Resolve(text)
 	return Name(name), err
 }
 
