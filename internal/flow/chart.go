@@ -51,20 +51,35 @@ type ChartGuard struct {
 // Charts returns the chart of the flow, and then those of its sub-flows.
 func (f *Flow) Charts() []Chart {
 	var charts []Chart
-	seen := map[*machine]bool{f.root: true}
-	for queue := []*machine{f.root}; len(queue) > 0; queue = queue[1:] {
-		chart := Chart{Site: queue[0].Site}
-		for _, st := range queue[0].states {
+	for _, m := range f.machines {
+		chart := Chart{Site: m.Site}
+		for _, st := range m.states {
 			chart.States = append(chart.States, st.chart())
-			for _, a := range st.actions {
-				if b, ok := a.behaviour.(*subflow); ok && !seen[b.child] {
-					seen[b.child], queue = true, append(queue, b.child)
-				}
-			}
 		}
 		charts = append(charts, chart)
 	}
 	return charts
+}
+
+// Transition is one of a flow or its sub-flows, in the terms of events.
+type Transition struct {
+	// Processor is the number of that activity.
+	Processor    int
+	State, Event string
+	Position     tree.Position
+}
+
+// Transitions returns those that can be taken, in the order of the source.
+func (f *Flow) Transitions() []Transition {
+	var all []Transition
+	for _, m := range f.machines {
+		for _, st := range m.states {
+			for _, t := range st.transitions {
+				all = append(all, Transition{m.Number, st.id, t.event, t.source.Position()})
+			}
+		}
+	}
+	return all
 }
 
 func (st *state) chart() ChartState {
@@ -89,7 +104,7 @@ func (q *sequence) chart() (actions []ChartAction) {
 	}
 	for _, a := range q.actions {
 		c := ChartAction{Site: a.Site}
-		for _, name := range [...]string{"field", "operationName", "operation", "processor", "for", "until", "event"} {
+		for _, name := range [...]string{"field", "operationName", "operation", "processor", "for", "event"} {
 			c.Detail = cmp.Or(c.Detail, a.source.attr(name))
 		}
 		for _, g := range a.guards {

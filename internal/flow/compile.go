@@ -31,7 +31,6 @@ type compiler struct {
 
 	number   int
 	machines map[*tree.Node]*machine
-	pending  []*machine
 	shapes   map[*tree.Node]*shape // nil while it is being made
 	nesting  int                   // of the shapes that are being made
 	mappers  map[*tree.Node]mapper
@@ -51,9 +50,8 @@ func compile(e *Externalizer, processor source) (*Flow, diag.List) {
 	}
 	c.use(processor)
 	c.flow.root = c.machine(processor)
-	for len(c.pending) > 0 {
-		m := c.pending[0]
-		c.pending = c.pending[1:]
+	for i := 0; i < len(c.flow.machines); i++ { //nolint:intrange // A processor adds its sub-flows.
+		m := c.flow.machines[i]
 		if c.processor(m); m != c.flow.root {
 			c.flow.Subflows = append(c.flow.Subflows, m.Name)
 		}
@@ -106,7 +104,7 @@ func inRole(site vm.Site, role uint8) vm.Site {
 func (c *compiler) machine(s source) *machine {
 	if c.machines[s.Node] == nil {
 		c.machines[s.Node] = &machine{flow: c.flow, source: s, byID: map[string]*state{}}
-		c.pending = append(c.pending, c.machines[s.Node])
+		c.flow.machines = append(c.flow.machines, c.machines[s.Node])
 	}
 	return c.machines[s.Node]
 }

@@ -22,6 +22,7 @@ const (
 	partLatest
 )
 
+// The parts of its answer.
 const (
 	partResult = iota // the data as the action left them, or a process's response
 	partSets          // unset for a process
@@ -79,6 +80,15 @@ func (f *Flow) Perform(ctx context.Context, host Host, call vm.Call, id string) 
 		value.Element(c.Data.node), value.Element(element("sets", c.sets...)), value.Element(element("events", c.events...)),
 	}}, nil
 }
+
+// ActionAnswer returns the answer to a call for [Flow.Perform] that stands for a
+// result with the given fields, which are the children of an element.
+func ActionAnswer(fields *tree.Node) *value.Message {
+	return &value.Message{Parts: []value.Value{partResult: value.Element(renamed(plain(fields), "data")), partEvents: {}}}
+}
+
+// ActionArgument returns what a call for [Flow.Perform] gives its action.
+func ActionArgument(call *value.Message) value.Value { return call.Parts[partArgument] }
 
 func callProcess(ctx context.Context, host Host, a *action, name string, data *tree.Node, id string) (*value.Message, error) {
 	p, err := host.Process(name)

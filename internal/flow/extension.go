@@ -87,6 +87,14 @@ func (r Record) All() iter.Seq2[string, string] {
 	}
 }
 
+// Tree returns a record as expressions see it.
+func Tree(r Record) *tree.Node {
+	if r.node == nil {
+		return element("data")
+	}
+	return r.node
+}
+
 // Element is an element of a definition, from which a constructor initialises
 // what it makes.
 type Element struct{ node *tree.Node }

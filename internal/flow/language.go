@@ -3,9 +3,7 @@ package flow
 import (
 	"errors"
 
-	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
-	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/xpath"
 )
 
@@ -50,12 +48,3 @@ func Verdict(x *vm.Execution, guard int) (holds bool, modifier string, err error
 	}
 	return false, g.onFalse.String(), err
 }
-
-// ActionAnswer returns the answer to a call for [Flow.Perform] that stands for a
-// result with the given fields, which are the children of an element.
-func ActionAnswer(fields *tree.Node) *value.Message {
-	return &value.Message{Parts: []value.Value{partResult: value.Element(renamed(plain(fields), "data")), partEvents: {}}}
-}
-
-// ActionArgument returns what a call for [Flow.Perform] gives its action.
-func ActionArgument(call *value.Message) value.Value { return call.Parts[partArgument] }
