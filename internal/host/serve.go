@@ -13,8 +13,8 @@ type Job func(ctx context.Context, s *Stream) error
 
 // Serve joins a coordinator as the named host and runs the jobs that it opens.
 // Each time the connection is lost, it waits for them to end, joins again and asks
-// for the jobs anew. It
-// returns nil once ctx has ended, or else the reason why it cannot join.
+// for the jobs anew. It returns nil once ctx has ended, or else the reason why it
+// cannot join.
 func Serve(ctx context.Context, t transport.Worker, name string, jobs func() map[string]Job) error {
 	for ctx.Err() == nil {
 		conn, err := t.Join(ctx, name)

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,7 +106,7 @@ func (m *mock) respond(caller *vm.Program, o *wsdl.Operation, s Scope) (answer e
 	defs := m.run.interfaces(caller)
 	switch {
 	case m.fail.IsSet():
-		answer.Err = fmt.Errorf("%s", m.fail.Text())
+		answer.Err = errors.New(m.fail.Text())
 	case m.fault.IsSet():
 		answer.Err, err = m.raise(defs, o, s)
 	case o.Output != nil:

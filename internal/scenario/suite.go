@@ -148,7 +148,7 @@ type Result struct {
 type run struct {
 	*Rig
 	suite *Prepared
-	// requests have names, and last is the one that was answered last.
+	// requests are those that were given names, and last is the body of the latest answer.
 	requests map[string]*request
 	last     *tree.Node
 	// flow and instance are those of the latest step with start.

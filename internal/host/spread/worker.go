@@ -91,7 +91,7 @@ func settingsOf(a *app.App) []byte {
 	w.String(o.ListenURL)
 	w.String(o.PublicURL)
 	w.Int(int64(o.CallerTimeout))
-	w.Uint(uint64(o.Events))
+	w.Int(int64(o.Events))
 	w.Bool(o.NeedsOutcomes)
 	return w.Buf
 }
@@ -104,7 +104,7 @@ func (at *site) start(ctx context.Context, s *host.Stream) error {
 	o := &at.options
 	c, err := config.FromCoordinator(r.Bytes())
 	o.ListenURL, o.PublicURL, o.CallerTimeout = r.String(), r.String(), time.Duration(r.Int())
-	o.Events, o.NeedsOutcomes, at.returned = event.Level(r.Uint()), r.Bool(), r.Bool()
+	o.Events, o.NeedsOutcomes, at.returned = event.Level(r.Int()), r.Bool(), r.Bool()
 	if err = errors.Join(err, r.Err()); err != nil {
 		return err
 	}

@@ -115,10 +115,7 @@ func (u *Users) Recognise(r *http.Request) Caller {
 
 // ByPassword returns the caller with a name and password.
 func (u *Users) ByPassword(name, password string) Caller {
-	want := u.passwords[name]
-	// Sums, since a comparison would give away the length.
-	a, b := sha256.Sum256([]byte(password)), sha256.Sum256([]byte(want.Reveal()))
-	if subtle.ConstantTimeCompare(a[:], b[:]) != 1 || !want.IsSet() {
+	if !matches(u.passwords[name], password) {
 		return Unknown(wrong)
 	}
 	return Caller{user: name}

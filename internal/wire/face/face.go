@@ -141,7 +141,7 @@ func (op *operation) sample() []byte {
 	return op.codec.AppendMessage(nil, jsonmap.Sample(op.Input), op.Input)
 }
 
-// maxID bounds an idempotency key, which is stored and indexed.
+// maxID bounds an idempotency key, as it is bounded in SOAP.
 const maxID = 1024
 
 func (s *Server) post(w http.ResponseWriter, r *http.Request, name string) {
