@@ -20,7 +20,7 @@ var (
 	ErrClosed = engine.ErrShutdown
 	// ErrTimeout says that the message was accepted, but got no reply in time.
 	ErrTimeout = engine.ErrTimeout
-	// ErrNotFound says that no instance has an id.
+	// ErrNotFound says that no instance has the id that was given.
 	ErrNotFound = engine.ErrNotFound
 )
 
@@ -34,8 +34,8 @@ func (e *Engine) Call(ctx context.Context, process, operation string, request va
 	return e.app().Call(ctx, process, operation, request, keyOf(ctx))
 }
 
-// StartFlow starts an instance of a flow with fields, given by dotted paths, and
-// returns once it rests or ends.
+// StartFlow starts an instance of the flow whose processor has an id, and returns
+// once it rests or ends. The data are fields, given by dotted paths.
 func (e *Engine) StartFlow(ctx context.Context, id string, data map[string]string) (flow.View, error) {
 	record, err := machine.NewRecord(data)
 	if err != nil {
@@ -72,7 +72,8 @@ type idempotencyKey struct{}
 
 // Idempotent returns a context that names the message which is sent with it. A
 // message that repeats the key for the same operation is applied once, and gets
-// the first one's reply.
+// the first one's reply. A different message with that key is refused, so give each
+// message a context of its own.
 func Idempotent(ctx context.Context, key string) context.Context {
 	return context.WithValue(ctx, idempotencyKey{}, key)
 }

@@ -12,6 +12,9 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/tutti/tutti"
 	"github.com/tutti/tutti/binding"
@@ -288,4 +291,43 @@ func ExampleWithFunction() {
 	reply, err := engine.Call(ctx, "Lab", "run", note("hello"))
 	fmt.Println(reply.Parts[0].Text(), err)
 	// Output: HELLO! <nil>
+}
+
+// flaky is a partner whose first call fails.
+type flaky struct{ called atomic.Bool }
+
+func (f *flaky) Reserve(context.Context, *shop.Order) (*shop.Result, error) {
+	if !f.called.Swap(true) {
+		return nil, errors.New("the warehouse is closed")
+	}
+	return &shop.Result{Total: "21"}, nil
+}
+
+// The file has "partners: {on_failure: park}", so a call that fails waits for an operator.
+func ExampleEngine_Retry() {
+	ctx := context.Background()
+	engine, err := tutti.Open(ctx, tutti.WithConfig("testdata/park.yaml"), tutti.WithLogger(slog.New(slog.DiscardHandler)),
+		tutti.WithProcesses(shop.Program()), tutti.WithBinding(shop.BindStock(new(flaky))))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer engine.Close(ctx)
+
+	var caller sync.WaitGroup
+	caller.Go(func() {
+		result, err := shop.NewOrchestrateClient(engine).Place(ctx, &shop.Order{})
+		fmt.Println(result.Total, err)
+	})
+	for retried := false; !retried; time.Sleep(time.Millisecond) {
+		for in, err := range engine.Instances(ctx, tutti.Query{Failed: true}) {
+			if err == nil {
+				err = engine.Retry(ctx, in.ID)
+			}
+			if retried = true; err != nil {
+				log.Fatal(err)
+			}
+		}
+	}
+	caller.Wait()
+	// Output: 42 <nil>
 }

@@ -11,12 +11,13 @@ import (
 
 // Instance is an instance of a process or flow, as of its last commit.
 type Instance struct {
+	// ID is what the methods of [Engine] know it by.
 	ID string
 	// Process is its name, as {namespace}name.
 	Process string
 	// Status is running, suspended, completed, faulted or terminated.
 	Status string
-	// Ended is zero until it has.
+	// Started is when it began. Ended is zero until it has ended.
 	Started, Ended time.Time
 	// Failed says that it awaits an operator; see [Engine.Retry].
 	Failed bool

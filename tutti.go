@@ -1,4 +1,16 @@
 // Package tutti runs WS-BPEL processes and flows inside a Go program.
+//
+// [Open] returns an [Engine], which its options configure: [WithProcesses] says
+// what it runs, [WithBinding] puts Go code behind a partner, and [WithData] makes
+// instances durable. A program sends messages with [Engine.Call] or a client from
+// "tutti gen", and lets others send them by serving [Engine.Handler].
+//
+// No reply, call or event leaves the engine before the step that made it is
+// committed. A call to a partner is made at least once, with the same id each time.
+//
+// The package links SQLite and no other database, and listens on no socket. Packages
+// admin, hosts, listener and postgres bring in the rest, and tuttitest runs
+// processes on a virtual clock.
 package tutti
 
 import (

@@ -50,6 +50,7 @@ func (f HandlerFunc) Call(ctx context.Context, call Call) (value.Message, error)
 
 // Call is one invoke of an operation.
 type Call struct {
+	// Operation is its name in the port type.
 	Operation string
 	// Method is the methodName that a WSIF Java binding gives the operation, or else
 	// the operation's name.

@@ -48,17 +48,22 @@ const (
 // Event is one thing that happened in an instance.
 type Event struct {
 	// ID is unique, and the same each time the event is delivered.
-	ID     string `json:"id" xml:"id"`
-	Seq    uint64 `json:"seq" xml:"seq"`
+	ID string `json:"id" xml:"id"`
+	// Seq counts the events of the instance, from 1.
+	Seq uint64 `json:"seq" xml:"seq"`
+	// Engine is the host name of the engine that gives out the event.
 	Engine string `json:"engineId" xml:"engineId"`
 	// Process is the name of the definition, as {namespace}name.
-	Process  string    `json:"bpId" xml:"bpId"`
+	Process string `json:"bpId" xml:"bpId"`
+	// Instance is the id of the instance in which Type happened at Time.
 	Instance string    `json:"processId" xml:"processId"`
 	Type     Type      `json:"type" xml:"type"`
 	Time     time.Time `json:"time" xml:"time"`
 
 	// ActivityID counts the activities in the order of the source, from 1.
-	ActivityID   int    `json:"activityId,omitempty" xml:"activityId,omitempty"`
+	ActivityID int `json:"activityId,omitempty" xml:"activityId,omitempty"`
+	// ActivityName is its name, if it has one, ActivityKind its tag, such as invoke,
+	// and ActivityPath the XPath that leads to it in the source.
 	ActivityName string `json:"activityName,omitempty" xml:"activityName,omitempty"`
 	ActivityKind string `json:"activityKind,omitempty" xml:"activityKind,omitempty"`
 	ActivityPath string `json:"activityXpath,omitempty" xml:"activityXpath,omitempty"`
@@ -79,6 +84,7 @@ type Event struct {
 	// started the instance, if that had one.
 	TraceParent string `json:"traceparent,omitempty" xml:"traceparent,omitempty"`
 
+	// Variables are the values in a VariableChanged event.
 	Variables map[Use][]Variable `json:"variables,omitempty" xml:"-"`
 }
 
@@ -117,6 +123,7 @@ type Variable struct {
 	ID   int    `json:"varId" xml:"varId,attr"`
 	Name string `json:"varName" xml:"varName,attr"`
 	// Value is text, or XML for an element or a message.
-	Value   string `json:"value" xml:",chardata"`
-	IsFault bool   `json:"isFault" xml:"isFault,attr"`
+	Value string `json:"value" xml:",chardata"`
+	// IsFault says that the value is the data of a fault.
+	IsFault bool `json:"isFault" xml:"isFault,attr"`
 }

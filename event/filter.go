@@ -12,7 +12,8 @@ type Filter struct {
 	// Processes are names, with or without their {namespace}.
 	Processes []string
 	// Types may end in *, as BP-* does, to stand for all that begin so.
-	Types    []Type
+	Types []Type
+	// Instance is the id of one.
 	Instance string
 }
 

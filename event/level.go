@@ -10,16 +10,17 @@ import (
 // what a level leaves out costs nothing.
 type Level int8
 
-// The levels. The zero Level is the default.
+// The levels. The zero Level, LevelActivity, is the default.
 const (
-	LevelOff Level = iota - 2
-	LevelInstance
-	LevelActivity
-	LevelVariables
+	LevelOff       Level = iota - 2 // none
+	LevelInstance                   // the start, suspension and end of instances
+	LevelActivity                   // activities, links and states too
+	LevelVariables                  // the values of variables too
 )
 
 func levelNames() []string { return []string{"off", "instance", "activity", "variables"} }
 
+// String returns the level's name: off, instance, activity or variables.
 func (l Level) String() string {
 	if l < LevelOff || l > LevelVariables {
 		return fmt.Sprintf("Level(%d)", int8(l))

@@ -70,7 +70,7 @@ func Register(name string, open Opener) {
 }
 
 // Lookup returns what was registered under a name, or an error that lists the
-// names there are.
+// names there are. With it, one type of listener can wrap another.
 func Lookup(name string) (Opener, error) {
 	registry.Lock()
 	defer registry.Unlock()

@@ -6,6 +6,7 @@ import "github.com/tutti/tutti/internal/flow"
 
 // View is an instance as a client sees it.
 type View struct {
+	// Instance is its id, and State that of the state which it is in.
 	Instance, State string
 	// Status is running, suspended, completed or aborted.
 	Status string
@@ -16,7 +17,8 @@ type View struct {
 	Reason string
 	// Events are those that it waits for from outside: none unless it rests.
 	Events []string
-	Data   Record
+	// Data are the fields of its context.
+	Data Record
 }
 
 // ErrNotTaken refuses an event for which the state has no transition.

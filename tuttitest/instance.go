@@ -8,6 +8,7 @@ import (
 
 // Snapshot is an instance as it was when it was asked for.
 type Snapshot struct {
+	// ID is what the methods of the engine know it by.
 	ID string
 	// Status is running, suspended, completed, faulted or terminated.
 	Status string

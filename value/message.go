@@ -23,6 +23,7 @@ type Fault struct {
 	Reason string
 }
 
+// Error returns the name of the fault, and its reason if it has one.
 func (f *Fault) Error() string {
 	if f.Reason == "" {
 		return f.Name.String()

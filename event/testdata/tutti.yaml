@@ -1,0 +1,2 @@
+listeners:
+  - {type: announce, events: [BP-COMPLETE], heading: "done:"}

@@ -1,0 +1,1 @@
+partners: {on_failure: park}
