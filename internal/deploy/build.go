@@ -19,8 +19,8 @@ import (
 const CodeBundle = "cannot-bundle"
 
 // Build returns the bundle of a file or folder, or nil if the findings have an
-// error. It holds every file that [Options.Read] reads, wherever that lies, and
-// the descriptors and data files of a folder.
+// error. It holds every file that [Options.Read] reads, wherever that lies, the
+// descriptors and data files of a folder, and what its scenarios deploy.
 func (o Options) Build(fsys fs.FS, name string) ([]byte, diag.List) {
 	fsys, root, err := Mount(fsys, name)
 	if err != nil {
@@ -31,6 +31,7 @@ func (o Options) Build(fsys fs.FS, name string) ([]byte, diag.List) {
 	if findings.HasErrors() {
 		return nil, findings
 	}
+	o.readTested(used, root)
 	data, err := used.bundle(root)
 	if err == nil {
 		err = o.checkBundle(data)
@@ -39,6 +40,33 @@ func (o Options) Build(fsys fs.FS, name string) ([]byte, diag.List) {
 		return nil, append(findings, Finding(name, CodeBundle, err))
 	}
 	return data, findings
+}
+
+// readTested reads what the scenarios in a folder name under "deploy", which may be a
+// bundle or lie outside the folder. What is wrong there is for a test to report.
+func (o Options) readTested(used usedFiles, root string) {
+	_ = Walk(used.FS, root, func(name string) { // Bundling walks it again, and reports the error.
+		if lower := strings.ToLower(name); !strings.HasSuffix(lower, ".test.yaml") && !strings.HasSuffix(lower, ".test.yml") {
+			return
+		}
+		if info, err := used.Stat(name); err != nil || !info.Mode().IsRegular() {
+			return
+		}
+		f, err := used.Open(name)
+		if err != nil {
+			return
+		}
+		defer f.Close()
+		suite, err := config.ReadYAML(name, f)
+		if err != nil {
+			return
+		}
+		for _, tested := range suite.Get("deploy").Items() {
+			if tested.Text() != "" && !filepath.IsAbs(tested.Text()) {
+				o.Read(used, path.Join(path.Dir(name), strings.ReplaceAll(tested.Text(), `\`, "/")))
+			}
+		}
+	})
 }
 
 // checkBundle compiles a bundle on its own. That fails if a file is imported by

@@ -87,3 +87,21 @@ func TestImportByAbsolutePathCannotBeBundled(t *testing.T) {
 		t.Errorf("got %d bytes, %v", len(data), findings)
 	}
 }
+
+func TestBundleHoldsWhatItsScenariosDeploy(t *testing.T) {
+	files := loanAt(t, "here", "../common/loan.wsdl")
+	inner, _ := deploy.Options{}.Build(files, "here/loan")
+	files["here/loan/old/program.zip"], files["here/loan/stray.zip"] = &fstest.MapFile{Data: inner}, &fstest.MapFile{Data: inner}
+	files["here/loan/old.test.yaml"] = &fstest.MapFile{Data: []byte("deploy: old/program.zip")}
+	data, findings := deploy.Options{}.Build(files, "here/loan")
+	fsys, root, err := deploy.Mount(fstest.MapFS{"x.zip": {Data: data}}, "x.zip")
+	if err != nil {
+		t.Fatal(err, findings)
+	}
+	if got, findings := deploy.Read(fsys, root+"/old/program.zip"); len(got) != 1 {
+		t.Errorf("got %v, %v", got, findings)
+	}
+	if _, err := fs.Stat(fsys, root+"/stray.zip"); err == nil {
+		t.Error("a zip that nothing names is in the bundle")
+	}
+}
