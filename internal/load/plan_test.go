@@ -81,6 +81,7 @@ func TestThresholds(t *testing.T) {
 		"a:b c:max<1s":       "true 1 ms",
 		"other:p50<1s":       "false nothing to measure",
 		"other:errors<1%":    "false nothing to measure",
+		"other:errors<1":     "false nothing to measure",
 		"other:calls<1":      "true 0",
 		"errors<2%":          "false 2%",
 		"errors<3":           "true 2",

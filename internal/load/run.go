@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/bpel/activity"
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/flow"
@@ -179,15 +180,23 @@ func (g *generator) runToEnd(ctx context.Context, hand func(sample)) {
 func activityNames(definitions []*deploy.Definition) (names []string) {
 	main := definitions[0].Program.Name
 	for _, d := range definitions {
+		add := func(c vm.Call) {
+			if !c.Port.Served && c.Port.Type.Name != workbench.PortType() {
+				names = append(names, activityName(main, d.Program, &c))
+			}
+		}
+		isFlow := flow.Of(d.Program) != nil
 		for site := range d.Program.Activities() {
-			if site.Name != "" && (site.Kind == "invoke" || flow.Of(d.Program) != nil) {
+			if n, ok := site.Node().(*activity.Invoke); ok {
+				add(vm.Call{Activity: site.Number, Port: n.PartnerLink.Partner, Operation: n.Operation})
+			} else if isFlow && site.Name != "" {
 				names = append(names, qualified(main, d.Program, site.Name))
 			}
 		}
-		for _, port := range d.Program.Ports {
-			for _, o := range port.Type.Operations {
-				if !port.Served && port.Type.Name != workbench.PortType() {
-					names = append(names, qualified(main, d.Program, port.Link+"."+o.Name))
+		if isFlow { // Any of its actions may call, and may have no name.
+			for _, port := range d.Program.Ports {
+				for _, o := range port.Type.Operations {
+					add(vm.Call{Activity: -1, Port: port, Operation: o})
 				}
 			}
 		}

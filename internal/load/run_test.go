@@ -294,7 +294,8 @@ func TestBadScriptsAreRefusedBeforeTheRun(t *testing.T) {
 		{"${user", "", "p50<1s", "input.xml:1:24: ${user: it has no closing brace"},
 		{"${row.a}", "", "p50<1s", "give a CSV file with --data-rows"},
 		{"${row.emial}", "email\nx\n", "p50<1s", `no such column (did you mean "email"?)`},
-		{"", "", "hitt:p50<1s", `no invoke is named "hitt" (did you mean "hit"?); choose one of hit, target.hit`},
+		{"", "", "hitt:p50<1s", `no invoke is named "hitt" (did you mean "hit"?); choose one of hit`},
+		{"", "", "target.hit:errors<1", `no invoke is named "target.hit"; choose one of hit`},
 	} {
 		with(t, func(r *rig) {
 			r.input(c.input)

@@ -107,7 +107,7 @@ func (t Threshold) judge(c *collector, elapsed time.Duration) Judgement {
 	return Judgement{t.text, passed, text}
 }
 
-// read reports false for a time or a percentage of nothing, which must not pass.
+// read reports false for the times, errors or percentages of nothing, which must not pass.
 func (t Threshold) read(of *calls, n Instances, elapsed time.Duration) (actual float64, text string, known bool) {
 	s := of.summary(elapsed)
 	part, whole := s.Errors, s.Calls
@@ -127,5 +127,5 @@ func (t Threshold) read(of *calls, n Instances, elapsed time.Duration) (actual f
 	if t.isPercent {
 		return percent(part, whole), FormatNumber(percent(part, whole)) + "%", whole > 0
 	}
-	return float64(part), FormatNumber(float64(part)), true
+	return float64(part), FormatNumber(float64(part)), whole > 0 || t.measure != "errors"
 }

@@ -86,6 +86,9 @@ type Site struct {
 	lent   []*Slot
 }
 
+// Node returns the node that embeds s.
+func (s *Site) Node() Node { return s.node }
+
 // Source locates an activity. It is asked only when a person needs to know.
 type Source interface {
 	Path() string
