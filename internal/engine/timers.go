@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/tutti/tutti/internal/store"
@@ -12,6 +13,8 @@ import (
 func (e *Engine) sweepTimers(b *backend) {
 	s := newSweep[store.ID](e, &b.timers)
 	s.run(func(now time.Time) (time.Time, error) {
+		// Under a backlog, work that is under way must not wait for yet more to begin.
+		runtime.Gosched()
 		due, next, err := b.store.Due(context.Background(), now, s.limit(), e.catalog.brokenIn(b))
 		if err != nil {
 			return time.Time{}, b.failed("list due instances", err)

@@ -11,6 +11,11 @@ import (
 // rampInterval is how often the number of users is brought into line with the plan.
 const rampInterval = 5 * time.Millisecond
 
+// backlog is how many users must be waiting to start for a starter to let the replies
+// that have come go first. Otherwise a generator that is short of CPU would go on
+// sending, and hold a connection and a stack for each reply that it has yet to read.
+const backlog = 32
+
 // A crowd is the users of a closed model on one host.
 type crowd struct {
 	*generator
@@ -68,6 +73,9 @@ func (c *crowd) start(ctx context.Context) {
 	for ctx.Err() == nil {
 		select {
 		case u := <-c.ready:
+			if len(c.ready) > backlog {
+				runtime.Gosched()
+			}
 			u.start(ctx)
 		case <-ctx.Done():
 		}
