@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/api"
 	"github.com/tutti/tutti/internal/operator"
 	"github.com/tutti/tutti/internal/testenv"
 )
@@ -181,6 +183,36 @@ func TestFindInstances(t *testing.T) {
 			equal(r, "the items of "+query, len(seen), want)
 		}
 		r.want("GET /processes", "", 200, `"name":"chore","language":"flow"`, `"properties":["{urn:job}number"]`, `"completed":1,"faulted":0,"running":5`)
+	})
+}
+
+func TestEveryVersionFilterTakesANumberOrAHash(t *testing.T) {
+	onStores(t, usual, func(r *rig) {
+		languages[0].begin(r, 1)
+		languages[1].begin(r, 2)
+		v := ask[api.List[api.Version]](r, "GET /versions?process=Job").Items[0]
+		number := strconv.FormatInt(v.Number, 10)
+		for _, version := range []string{number, v.Version, v.Version[:8]} {
+			page := r.list("version=" + version)
+			equal(r, "the total of "+version, page.Total, 1)
+			equal(r, "the process of "+version, page.Items[0].Process, v.Process)
+			r.want("POST /instances/suspend?version="+version, "", 200, `"changed":1`)
+			r.want("POST /instances/resume?process=Job&version="+version, "", 200, `"changed":1`)
+			r.want("GET /failures?version="+version, "", 200)
+			r.want("POST /processes/Job/activate?version="+version, "", 200, v.Version)
+		}
+		for _, request := range []string{
+			"GET /instances", "GET /failures", "POST /instances/terminate", "POST /instances/erase", "POST /failures/retry",
+			"POST /processes/Job/activate", "POST /processes/Job/undeploy",
+		} {
+			for _, unknown := range []string{"99", v.Version[:7], v.Version + "0"} {
+				r.want(request+"?version="+unknown, "", 404, `no version \"`+unknown+`\"`)
+			}
+		}
+		r.want("GET /instances?process=chore&version="+number, "", 404, "chore has no version")
+
+		r.want("POST /processes/Job/undeploy?force=true&version="+number, "", 200, "undeployed")
+		equal(r, "the total of an undeployed version", r.list("version="+number).Total, 1)
 	})
 }
 

@@ -55,6 +55,8 @@ func TestDeployWhileServing(t *testing.T) {
 	s.order("request", "back").want(t, http.StatusOK, "awaiting payment")
 	s.order("cancel", "back").want(t, http.StatusOK, ">cancelled<")
 
+	wantTexts(t, s.operate("instances", "list", "--version", "3"), "Order ", "running")
+	wantTexts(t, s.refused("instances", "list", "--version", "9"), `no version "9"`)
 	wantTexts(t, s.refused("undeploy", "Order"), "version 3", "live instances (1)")
 	wantTexts(t, s.refused("undeploy", "Order", "--version", "9"), `no version "9"`)
 	wantTexts(t, s.refused("undeploy", "Order", "--version", "", "--force"), "version is empty")

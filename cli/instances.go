@@ -27,7 +27,7 @@ func newInstances() *cobra.Command {
 func addFilterFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.String("process", "", "only those of the process or flow with this `NAME`")
-	flags.String("version", "", "only those of this version of a process")
+	flags.String("version", "", "only those of the version with this number or hash")
 	flags.String("status", "", "only those that are running, suspended, completed, faulted or terminated; commas go between several")
 	flags.String("since", "", "only those that started since a `TIME`, such as 2027-01-05 or 2027-01-05T10:00:00Z, or within an age such as 2h or 7d")
 	flags.String("property", "", "only those with this correlation value, as `NAME:VALUE`")

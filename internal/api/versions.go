@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/operator"
 	"github.com/tutti/tutti/internal/store"
 )
 
@@ -46,7 +46,7 @@ type ByName struct {
 // ByVersion names a process, and may name one of its versions.
 type ByVersion struct {
 	ByName
-	Version string `query:"version" doc:"A number, or at least 8 digits of a hash."`
+	Version string `query:"version" doc:"The number of a version, or at least 8 digits of its hash."`
 }
 
 type bundleRequest struct {
@@ -140,9 +140,6 @@ func (s *server) change(ctx context.Context, in ByVersion, act func(context.Cont
 	return describeVersions(named, before, after), err
 }
 
-// minHash keeps a mistyped number from passing for a hash.
-const minHash = 8
-
 func (in ByVersion) among(all []engine.Version) (named []engine.Version, err error) {
 	var process string
 	for _, v := range all {
@@ -152,18 +149,16 @@ func (in ByVersion) among(all []engine.Version) (named []engine.Version, err err
 		if process != "" && process != v.Name {
 			return nil, huma.Error400BadRequest(fmt.Sprintf("%q may be %s or %s: give the whole name", in.Name, process, v.Name))
 		}
-		if process = v.Name; in.Version == "" || in.Version == strconv.FormatInt(int64(v.ID), 10) ||
-			len(in.Version) >= minHash && strings.HasPrefix(v.Hash, in.Version) {
-			named = append(named, v)
-		}
+		process, named = v.Name, append(named, v)
 	}
 	switch {
 	case process == "":
 		return nil, huma.Error404NotFound(fmt.Sprintf("no process named %.200q is deployed", in.Name))
-	case named == nil:
-		return nil, huma.Error404NotFound(fmt.Sprintf("%s has no version %.200q", process, in.Version))
+	case in.Version == "":
+		return named, nil
 	}
-	return named, nil
+	v, err := operator.FindVersion(named, process, in.Version)
+	return []engine.Version{v}, err
 }
 
 // describeVersions returns versions as they are after a request.

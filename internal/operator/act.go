@@ -132,7 +132,7 @@ const maxErrors = 10
 // If it is cut short, by ctx or the store, what it has done stays done.
 func (o Operator) DoAll(ctx context.Context, a Action, f Filter) (Tally, error) {
 	var t tallier
-	q, err := f.query()
+	q, err := o.query(ctx, f)
 	if q.Status = cmp.Or(q.Status, a.from) & a.from; err != nil || q.Status == 0 {
 		return Tally{}, err
 	}

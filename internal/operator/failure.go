@@ -45,7 +45,7 @@ func splitFailureID(id string) (instance string, call uint64) {
 // Failures returns those of the instances that pass a filter, the newest instance first.
 func (o Operator) Failures(ctx context.Context, f Filter, p Paging) (Page[Failure], error) {
 	page := Page[Failure]{Items: []Failure{}}
-	q, err := f.query()
+	q, err := o.query(ctx, f)
 	if err != nil {
 		return page, err
 	}

@@ -18,7 +18,7 @@ import (
 // Filter selects instances. A field that is zero selects all.
 type Filter struct {
 	Process  string    `query:"process" doc:"The name of a process, with or without its {namespace}."`
-	Version  string    `query:"version" doc:"A version of a process, as its instances give it."`
+	Version  string    `query:"version" doc:"The number of a version, or at least 8 digits of its hash."`
 	Status   string    `query:"status" doc:"One or more, with commas between, of running, suspended, completed, faulted and terminated."`
 	Since    time.Time `query:"since" doc:"The earliest start, in RFC 3339."`
 	Property string    `query:"property" doc:"NAME:VALUE, for a correlation property that has or had the value. The name may have its {namespace}, or be * for any."`
@@ -30,8 +30,8 @@ const AnyProperty = "*"
 
 var statuses = [...]vm.Status{vm.Running, vm.Suspended, vm.Completed, vm.Faulted, vm.Terminated}
 
-func (f Filter) query() (engine.Query, error) {
-	q := engine.Query{Process: f.Process, Hash: f.Version, Since: f.Since, Failed: f.Failed}
+func (o Operator) query(ctx context.Context, f Filter) (q engine.Query, err error) {
+	q = engine.Query{Process: f.Process, Since: f.Since, Failed: f.Failed}
 	if f.Status != "" {
 		for name := range strings.SplitSeq(f.Status, ",") {
 			i := slices.IndexFunc(statuses[:], func(s vm.Status) bool { return s.String() == strings.TrimSpace(name) })
@@ -52,7 +52,10 @@ func (f Filter) query() (engine.Query, error) {
 		}
 		q.Keys = func(p *vm.Program) []string { return propertyKeys(p, f.Property[:space]+local, text) }
 	}
-	return q, nil
+	if f.Version != "" {
+		q.Hash, err = o.hashOf(ctx, f.Process, f.Version)
+	}
+	return q, err
 }
 
 func propertyKeys(p *vm.Program, name, text string) (keys []string) {
@@ -108,7 +111,7 @@ type Instances struct {
 // List returns the instances that pass a filter, the newest first.
 func (o Operator) List(ctx context.Context, f Filter, p Paging) (Instances, error) {
 	page := Instances{Page: Page[Instance]{Items: []Instance{}}}
-	q, err := f.query()
+	q, err := o.query(ctx, f)
 	if err != nil {
 		return page, err
 	}
@@ -133,7 +136,7 @@ func (o Operator) List(ctx context.Context, f Filter, p Paging) (Instances, erro
 // Each visits the instances that pass a filter, the newest first, until visit
 // returns false.
 func (o Operator) Each(ctx context.Context, f Filter, visit func(Instance) bool) error {
-	q, err := f.query()
+	q, err := o.query(ctx, f)
 	if err != nil {
 		return err
 	}
