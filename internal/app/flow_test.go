@@ -153,6 +153,9 @@ func TestFlowRoutes(t *testing.T) {
 		for range 2 {
 			r.send(id, "u.e2", `{"n": 3}`, "Idempotency-Key", "k").want(t, 200, "end")
 		}
+		r.send(id, "u.e2", `{"n": 3}`, "Idempotency-Key", `"k"`).want(t, 200, "end")
+		r.send(id, "u.e2", `{"n": 4}`, "Idempotency-Key", "k").want(t, 422, "", "already used")
+		r.send(id, "u.e2", `{"n": 3}`, "Idempotency-Key", strings.Repeat("k", 1025)).want(t, 400, "", "1024 bytes")
 		r.send(id, "u.e2", "").want(t, 409, "end", "completed")
 		if a := r.do("GET", "steps/"+id, "").want(t, 200, "end"); a.Status != "completed" || a.Outcome != "ok" || a.Data["n"] != "3" {
 			t.Errorf("at its end it is %+v", a)

@@ -93,7 +93,30 @@ func TestJSONFace(t *testing.T) {
 	r.expect("/orders", order, 200, "awaiting payment", "Idempotency-Key", "k")
 	r.expect("/orders?operation=pay", `{"id":"1"}`, 200, `"state":"paid"`)
 	r.expect("/orders/place", order, 200, "awaiting payment", "Idempotency-Key", "k")
-	r.expect("/orders/place", `{"id":"2","item":"tea","quantity":2}`, 400, "id", "Idempotency-Key", "k")
+	r.expect("/orders/place", `{"id":"2","item":"tea","quantity":2}`, 422, "already used", "Idempotency-Key", "k")
+}
+
+func TestProcessesAndFlowsTakeAKeyAlike(t *testing.T) {
+	r := newJSONRig(t, "", nil)
+	const header = "Idempotency-Key"
+	for _, c := range []struct {
+		path, body, other string
+		status            int
+	}{
+		{"/loan/apply", `{"name":"Ada","amount":1,"income":9}`, `{"name":"Bob","amount":1,"income":9}`, 200},
+		{"/flows/expense", `{"employee":"Ada","receipts.0.amount":420}`, `{"employee":"Bob","receipts.0.amount":420}`, 201},
+	} {
+		longest := strings.Repeat("k", 1024)
+		for _, key := range []string{"k", longest} {
+			for _, spelt := range []string{key, `"` + key + `"`} {
+				r.expect(c.path, c.body, c.status, "", header, spelt)
+			}
+			for _, spelt := range []string{key, `"` + key + `"`} {
+				r.expect(c.path, c.other, 422, "the Idempotency-Key was already used for a different request", header, spelt)
+			}
+		}
+		r.expect(c.path, c.body, 400, "the Idempotency-Key is longer than the limit of 1024 bytes", header, longest+"k")
+	}
 }
 
 func TestJSONHasTheLimitsAndUsersOfSOAP(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/wire/idempotency"
 	"github.com/tutti/tutti/internal/wire/jsonmap"
 	"github.com/tutti/tutti/internal/wire/soap"
 	"github.com/tutti/tutti/internal/xml/wsdl"
@@ -141,14 +142,11 @@ func (op *operation) sample() []byte {
 	return op.codec.AppendMessage(nil, jsonmap.Sample(op.Input), op.Input)
 }
 
-// maxID bounds an idempotency key, as it is bounded in SOAP.
-const maxID = 1024
-
 func (s *Server) post(w http.ResponseWriter, r *http.Request, name string) {
 	op, m, refused := s.read(r, name)
-	id := strings.Trim(r.Header.Get("Idempotency-Key"), `"`)
-	if len(id) > maxID {
-		refused = refusal(http.StatusBadRequest, fmt.Sprintf("the Idempotency-Key is longer than the limit of %d bytes", maxID))
+	id, err := idempotency.Key(r.Header)
+	if err != nil {
+		refused = refusal(idempotency.Refusal(err))
 	}
 	if refused != nil {
 		refused.write(w)

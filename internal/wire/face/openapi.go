@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tutti/tutti/internal/wire/idempotency"
 	"github.com/tutti/tutti/internal/wire/jsonmap"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
@@ -106,8 +107,8 @@ func (op *operation) describe(all *jsonmap.Schemas) post {
 		OperationID: op.key,
 		Description: documentation(op.Source),
 		Parameters: []parameter{{
-			Name: "Idempotency-Key", In: "header", Schema: &jsonmap.Schema{Type: "string"},
-			Description: "A request that repeats the key is applied once, and gets the first answer.",
+			Name: idempotency.Header, In: "header", Schema: &jsonmap.Schema{Type: "string"},
+			Description: "A request that repeats the key is applied once, and gets the first answer. A different request with it gets 422.",
 		}},
 		RequestBody: body{op.Input.Name.Local, true, content(op.codec.Describe(op.Input, all, op.optional...), op.sample())},
 		Responses: map[string]body{
@@ -127,7 +128,7 @@ func (op *operation) describe(all *jsonmap.Schemas) post {
 		faults.AnyOf = append(faults.AnyOf, s)
 	}
 	if len(op.Faults) > 0 {
-		p.Responses["422"] = body{Description: "A declared fault", Content: content(faults, nil)}
+		p.Responses["422"] = body{Description: "A declared fault or, with no fault, a key that was used for a different request", Content: content(faults, nil)}
 	}
 	return p
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/wire/auth"
+	"github.com/tutti/tutti/internal/wire/idempotency"
 	"github.com/tutti/tutti/internal/wire/soap"
 )
 
@@ -37,6 +38,9 @@ func (s *Server) failure(ctx context.Context, h http.Header, op *operation, err 
 	if e, ok := errors.AsType[*auth.Refusal](err); ok {
 		e.SetHeader(h)
 		return refusal(e.Status, e.Error())
+	}
+	if status, reason := idempotency.Refusal(err); status != 0 {
+		return refusal(status, reason)
 	}
 	if e, ok := errors.AsType[*soap.SenderError](err); ok {
 		return refusal(http.StatusBadRequest, e.Error())

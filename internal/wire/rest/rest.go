@@ -23,6 +23,7 @@ import (
 	"github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/wire/auth"
+	"github.com/tutti/tutti/internal/wire/idempotency"
 )
 
 // Prefix begins the path of every route.
@@ -94,14 +95,12 @@ func Refuse(w http.ResponseWriter, status int, reason string) {
 	write(w, status, answer{Error: reason})
 }
 
-const keyHeader = "Idempotency-Key"
-
 func (s *server) start(w http.ResponseWriter, r *http.Request) {
-	data, ok := s.body(w, r)
+	data, key, ok := s.request(w, r)
 	if !ok {
 		return
 	}
-	v, err := s.flows.StartFlow(r.Context(), r.PathValue("id"), data, r.Header.Get(keyHeader))
+	v, err := s.flows.StartFlow(r.Context(), r.PathValue("id"), data, key)
 	if err == nil {
 		// Relative, so that it holds behind a proxy.
 		w.Header().Set("Location", "./"+url.PathEscape(r.PathValue("id"))+"/"+url.PathEscape(v.ID))
@@ -115,17 +114,28 @@ func (s *server) read(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) send(w http.ResponseWriter, r *http.Request) {
-	data, ok := s.body(w, r)
+	data, key, ok := s.request(w, r)
 	if !ok {
 		return
 	}
 	e := flow.Event{Name: r.PathValue("event"), Data: data}
-	v, queued, err := s.flows.SendEvent(r.Context(), r.PathValue("id"), r.PathValue("instance"), e, r.Header.Get(keyHeader))
+	v, queued, err := s.flows.SendEvent(r.Context(), r.PathValue("id"), r.PathValue("instance"), e, key)
 	if queued {
 		s.answer(w, http.StatusAccepted, v, err)
 	} else {
 		s.answer(w, http.StatusOK, v, err)
 	}
+}
+
+// request reads the fields and the key of a request, or answers it and reports false.
+func (s *server) request(w http.ResponseWriter, r *http.Request) (data flow.Record, key string, ok bool) {
+	key, err := idempotency.Key(r.Header)
+	if err != nil {
+		s.answer(w, 0, flow.View{}, err)
+		return data, "", false
+	}
+	data, ok = s.body(w, r)
+	return data, key, ok
 }
 
 // body reads the fields of a request, or answers it and reports false.
@@ -155,7 +165,9 @@ func (s *server) answer(w http.ResponseWriter, status int, v flow.View, err erro
 	if v.ID != "" {
 		a.view = newView(v)
 	}
-	if err != nil {
+	if refused, reason := idempotency.Refusal(err); refused != 0 {
+		status, a.Error = refused, reason
+	} else if err != nil {
 		status, a.Error = statusOf(err), err.Error()
 	}
 	if refusal, ok := errors.AsType[*auth.Refusal](err); ok {
@@ -180,8 +192,6 @@ func statusOf(err error) int {
 		return http.StatusConflict
 	case errors.Is(err, flow.ErrBadData), errors.Is(err, engine.ErrUnroutable):
 		return http.StatusBadRequest
-	case errors.Is(err, engine.ErrReusedID):
-		return http.StatusUnprocessableEntity
 	case errors.Is(err, engine.ErrOverloaded), errors.Is(err, engine.ErrStore), errors.Is(err, engine.ErrShutdown),
 		errors.Is(err, context.Canceled):
 		return http.StatusServiceUnavailable
