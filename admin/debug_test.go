@@ -74,6 +74,12 @@ func TestDebugProcess(t *testing.T) {
 	})
 }
 
+func TestDebugWithNoMessage(t *testing.T) {
+	r := newRig(t, "memory", usual)
+	equal(r, "the status", r.describe(r.debug(`{"process": "Job"}`)).Status, "suspended")
+	r.want("POST /debug", `{"process": "Job", "message": " "}`, http.StatusBadRequest, `the message is empty, and operation \"open\" of Job needs one`)
+}
+
 func TestDebugFlow(t *testing.T) {
 	r := newRig(t, "sqlite", usual)
 	r.want("POST /debug", `{"process": "chore", "message": "{\"odd\": 1}"}`, http.StatusBadRequest, "odd")

@@ -20,6 +20,7 @@ import (
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/store/memory"
 	"github.com/tutti/tutti/internal/vm"
+	"github.com/tutti/tutti/internal/xml/tree"
 )
 
 // forever stands for no timeout: the person at the terminal has Ctrl-C.
@@ -138,7 +139,7 @@ func (f *runFlags) send(cmd *cobra.Command, a *app.App, d *deploy.Definition) er
 	}
 	request, err := a.ReadRequest(d.Program.Name, f.operation, name, data)
 	if err != nil && f.input == "" {
-		return fmt.Errorf("the process needs a message: give one with --input (%w)", err)
+		return f.withoutInput(a, d, err)
 	} else if err != nil {
 		return err
 	}
@@ -156,6 +157,17 @@ func (f *runFlags) send(cmd *cobra.Command, a *app.App, d *deploy.Definition) er
 		return err
 	}
 	return outcome(cmd, a, d)
+}
+
+// withoutInput words the refusal of a request that is in no file.
+func (f *runFlags) withoutInput(a *app.App, d *deploy.Definition, refusal error) error {
+	if offer, err := a.Offer(d.Program.Name.String(), f.operation); err == nil && offer.NeedsMessage() {
+		return fmt.Errorf("operation %q of %s needs an input: give one with --input", offer.Operation, d.Program.Name.Local)
+	}
+	if placed, ok := errors.AsType[*tree.Error](refusal); ok {
+		return errors.New(placed.Message)
+	}
+	return refusal
 }
 
 func (f *runFlags) readInput(cmd *cobra.Command) (name string, data []byte, err error) {

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -19,7 +20,7 @@ type Breakpoints struct {
 type DebugRequest struct {
 	Process     string                `json:"process" doc:"With or without its {namespace}."`
 	Operation   string                `json:"operation,omitempty" doc:"By default the first that starts an instance."`
-	Message     string                `json:"message,omitempty" doc:"An envelope or a body; for a flow, JSON."`
+	Message     *string               `json:"message,omitempty" doc:"An envelope or a body; for a flow, JSON. By default one is made up from the schema, and a flow gets no fields."`
 	Breakpoints []operator.Breakpoint `json:"breakpoints,omitempty" doc:"With none, it is paused before its first activity."`
 }
 
@@ -109,5 +110,19 @@ func (s *server) startDebugging(in *DebugRequest) (app.Receipt, error) {
 		return app.Receipt{}, err
 	}
 	debug.Step = len(in.Breakpoints) == 0
-	return offer.Submit([]byte(in.Message), debug)
+	switch {
+	case in.Message != nil:
+		return offer.Submit([]byte(*in.Message), debug)
+	case !offer.NeedsMessage():
+		return offer.Submit(nil, debug)
+	}
+	sample, err := offer.Sample()
+	if err != nil {
+		return app.Receipt{}, err
+	}
+	r, err := offer.Submit(sample, debug)
+	if errors.Is(err, app.ErrBadRequest) {
+		err = fmt.Errorf("give a message, as the one made up from the schema will not do: %w", err)
+	}
+	return r, err
 }

@@ -83,6 +83,15 @@ func (o Offer) Sample() ([]byte, error) {
 	return o.service.port.FormatRequest(operation, jsonmap.Sample(operation.Input))
 }
 
+// NeedsMessage reports whether the operation refuses an empty request.
+func (o Offer) NeedsMessage() bool {
+	if flow.Of(o.Program) != nil {
+		return false
+	}
+	_, err := soap.ReadRequest([]*soap.Port{o.service.port}, o.Operation, "", nil)
+	return err != nil
+}
+
 // Receipt is what came of an operator's request.
 type Receipt struct {
 	Instance string `json:"instance,omitempty" doc:"The instance that it started, if it started one."`
@@ -122,6 +131,9 @@ func (o Offer) Submit(text []byte, debug *vm.Debug) (r Receipt, err error) {
 }
 
 func (o Offer) sendMessage(ctx context.Context, text []byte) ([]byte, error) {
+	if len(bytes.TrimSpace(text)) == 0 && o.NeedsMessage() {
+		return nil, fmt.Errorf("%w: the message is empty, and operation %q of %s needs one", ErrBadRequest, o.Operation, o.Program.Name.Local)
+	}
 	r, err := o.app.messageLimits().ReadRequest([]*soap.Port{o.service.port}, o.Operation, "request", text)
 	if err == nil {
 		err = o.app.validateRequest(o.service, r.Operation, r.Message)
