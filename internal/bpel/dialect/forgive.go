@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -152,14 +153,21 @@ func (r *reading) repair(findings diag.List) diag.List {
 	return findings
 }
 
-// requireAliases reports each property that is copied from or to a variable
+// requireAliases reports each property that is read or written in a variable
 // whose element or type was forgiven. Package resolve looks for no alias there,
 // and says nothing, as it has reported the variable.
 func (r *reading) requireAliases() {
+	const lacks = "property %q has no alias for variable %q, whose element or type no import defines"
 	for s := range specs(r.process) {
 		if s.Kind == syntax.PropertySpec && s.Alias == nil && s.Property.Decl != nil {
-			r.Errorf(s.Property.Attr, "SA00021", "property %q has no alias for variable %q, whose element or type no import defines",
-				s.Property.Name.Local, s.Variable.Name)
+			r.Errorf(s.Property.Attr, "SA00021", lacks, s.Property.Name.Local, s.Variable.Name)
+		}
+	}
+	for _, e := range r.process.Exprs {
+		for call, use := range e.Properties {
+			if use.Alias == nil {
+				r.Report(diag.Error, e.PositionAt(call.Offset()), "SA00021", fmt.Sprintf(lacks, use.Property.Name.Local, use.Variable.Name))
+			}
 		}
 	}
 }

@@ -81,9 +81,7 @@ func (r *resolver) propertyUse(e *syntax.Expr, call *xpath.Call) {
 	if use.Variable == nil || use.Property == nil {
 		return
 	}
-	if use.Alias = r.variableAlias(use.Property, use.Variable, e.PositionAt(call.Offset())); use.Alias == nil {
-		return
-	}
+	use.Alias = r.variableAlias(use.Property, use.Variable, e.PositionAt(call.Offset()))
 	if e.Properties == nil {
 		e.Properties = map[*xpath.Call]syntax.PropertyUse{}
 	}

@@ -42,7 +42,7 @@ type VariableUse struct {
 type PropertyUse struct {
 	Variable *Variable
 	Property *wsdl.Property
-	Alias    *wsdl.Alias
+	Alias    *wsdl.Alias // nil if the variable has none for the property
 }
 
 // IsQuery reports whether e is a query, which has a context node.
