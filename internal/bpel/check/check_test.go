@@ -166,6 +166,62 @@ func TestMessages(t *testing.T) {
 	}
 }
 
+// TestABrokenImportHasNoEchoes wants no finding that the intact file would not bring,
+// but for the names that a missing file leaves undefined.
+func TestABrokenImportHasNoEchoes(t *testing.T) {
+	place := func(d diag.Diagnostic) string { return fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Code) }
+	for _, name := range processes(t) {
+		_, intact := checkFile(t, name, readTestdata)
+		for _, missing := range []bool{false, true} {
+			_, found := checkFile(t, name, func(file string) ([]byte, error) {
+				switch {
+				case file != "shop.wsdl":
+					return readTestdata(file)
+				case missing:
+					return nil, fs.ErrNotExist
+				}
+				return []byte("<definitions>"), nil
+			})
+			for _, d := range found {
+				known := slices.ContainsFunc(intact, func(other diag.Diagnostic) bool { return place(other) == place(d) })
+				lacking := d.Code == "SA00010" || d.Code == check.CodeBrokenImport
+				if !known && d.Code != resolve.CodeImportFailed && (!missing || !lacking) {
+					t.Errorf("%s, missing %t: %v", name, missing, d)
+				}
+			}
+		}
+	}
+}
+
+// TestAMistakenWriteIsNotAlsoAMissingOne wants the mistake alone to be reported.
+func TestAMistakenWriteIsNotAlsoAMissingOne(t *testing.T) {
+	head, _, _ := strings.Cut(mustRead(t, "testdata", "unset.bpel"), "<!-- Written too late. -->")
+	to := func(spec string) string { return `<assign><copy><from>1</from>` + spec + `</copy></assign>` }
+	for write, code := range map[string]string{
+		to(`<to>$v.wrong</to>`):     "SA00010",
+		to(`<to>$v.wrong[$n]</to>`): "SA00010",
+		to(`<to>$w</to>`):           "SA00010",
+		to(`<to variable="w"/>`):    "SA00010",
+		to(`<to>$v[</to>`):          check.CodeXPathSyntax,
+		`<receive partnerLink="me" operation="place" variable="w"/>`: "SA00010",
+	} {
+		text := head + `<scope><variables><variable name="v" messageType="s:Order"/></variables><sequence>` +
+			write + `<validate variables="v"/></sequence></scope></sequence></process>`
+		_, found := checkFile(t, "mistaken.bpel", func(file string) ([]byte, error) {
+			if file == "mistaken.bpel" {
+				return []byte(text), nil
+			}
+			return readTestdata(file)
+		})
+		has := func(code string) bool {
+			return slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Code == code })
+		}
+		if !has(code) || has(check.CodeUnsetVariable) {
+			t.Errorf("%s: want %s and no %s, got %v", write, code, check.CodeUnsetVariable, found)
+		}
+	}
+}
+
 // TestAsSaved checks files in the forms that editors give them.
 func TestAsSaved(t *testing.T) {
 	forms := map[string]func(string) []byte{

@@ -50,7 +50,8 @@ func (c *checker) unsetVariables() {
 	}
 }
 
-// collect returns false if an extension might write what it likes.
+// collect returns false if it cannot tell what is written: an extension might
+// write what it likes, and a target that did not resolve might mean any variable.
 func (f *dataFlow) collect(p *syntax.Process) bool {
 	for _, a := range p.Activities {
 		switch a := a.(type) {
@@ -71,7 +72,9 @@ func (f *dataFlow) collect(p *syntax.Process) bool {
 		}
 	}
 	for _, x := range p.Interactions {
-		f.interaction(x)
+		if !f.interaction(x) {
+			return false
+		}
 	}
 	for _, e := range p.Exprs {
 		if name := e.Node.Name().Local; name != "from" && name != "to" && !e.IsQuery() {
@@ -89,9 +92,10 @@ func (f *dataFlow) write(v *syntax.Variable, by syntax.Activity) {
 }
 
 // startsUnset reports whether v has no value when its scope starts, and needs one.
+// A message needs none unless it is known to have parts.
 func startsUnset(v *syntax.Variable) bool {
 	return v != nil && v.Kind == syntax.DeclaredVariable && v.Init == nil &&
-		(v.Message.Decl == nil || len(v.Message.Decl.Parts) > 0)
+		(!v.Message.Written() || v.Message.Decl != nil && len(v.Message.Decl.Parts) > 0)
 }
 
 func (f *dataFlow) add(r read) {
@@ -104,16 +108,22 @@ func (f *dataFlow) readRef(ref syntax.Ref[syntax.Variable], by syntax.Activity) 
 	f.add(read{variable: ref.Decl, by: by, node: ref.Attr})
 }
 
-func (f *dataFlow) interaction(x *syntax.Interaction) {
+func (f *dataFlow) interaction(x *syntax.Interaction) bool {
 	f.readRef(x.Out.Variable, x.Owner)
 	for _, part := range x.Out.Parts {
 		f.readRef(part.Variable, x.Owner)
 	}
 	f.write(x.In.Variable.Decl, x.Owner)
 	for _, part := range x.In.Parts {
+		if unbound(part.Variable) {
+			return false
+		}
 		f.write(part.Variable.Decl, x.Owner)
 	}
+	return !unbound(x.In.Variable)
 }
+
+func unbound(ref syntax.Ref[syntax.Variable]) bool { return ref.Written() && ref.Decl == nil }
 
 func (f *dataFlow) initialValues(s *syntax.Scope) {
 	for _, v := range s.Variables {
@@ -133,7 +143,7 @@ func (f *dataFlow) initialValues(s *syntax.Scope) {
 func (f *dataFlow) assign(a *syntax.Assign) bool {
 	for _, op := range a.Operations {
 		k, ok := op.(*syntax.Copy)
-		if !ok {
+		if !ok || !isResolved(k.To) {
 			return false
 		}
 		target := targetOf(k.To)
@@ -149,6 +159,29 @@ func (f *dataFlow) assign(a *syntax.Assign) bool {
 		f.write(target, a)
 	}
 	return true
+}
+
+// isResolved reports whether every variable that a to-spec names is known.
+func isResolved(s *syntax.Spec) bool {
+	e := s.Expr
+	if e == nil {
+		return !unbound(s.Variable)
+	}
+	if e.Tree == nil {
+		return false
+	}
+	resolved := true
+	xpath.Inspect(e.Tree, func(x xpath.Expr) bool {
+		switch x := x.(type) {
+		case *xpath.Variable:
+			_, added := e.AddedVariable(x)
+			resolved = resolved && (added || e.Variables[x.Name.String()].Variable != nil)
+		case *xpath.Call:
+			resolved = resolved && (!e.Calls(x, "getVariableProperty") || e.Properties[x].Variable != nil)
+		}
+		return resolved
+	})
+	return resolved
 }
 
 // targetOf returns the variable that a to-spec writes, or nil.

@@ -23,13 +23,18 @@ func TestWhatIsNotForgiven(t *testing.T) {
 			"an initial value from such a property": {
 				vars: unknown + `<variable name="w" type="xs:string"><from variable="v" property="t:key"/></variable>`, body: echo, fails: `SA00021.*"v"`,
 			},
+			"such a property in an expression": {vars: unknown, body: gives("bpel:getVariableProperty('v', 't:key')"), fails: `SA00021.*"v"`},
+			"such a property in a condition": {
+				vars: unknown, body: `<if><condition>1 = bpel:getVariableProperty('v', 't:key')</condition>` + echo + `</if>`, fails: `SA00021.*"v"`,
+			},
 			"a property of an unknown part": {
 				edit: []string{`<message name="out"><part name="p" element="t:out"/>`, `<message name="out"><part name="p" element="t:unknown"/>`},
 				body: `<scope><eventHandlers><onEvent partnerLink="client" operation="tell"><fromParts><fromPart part="p" toVariable="v"/></fromParts>` +
 					`<scope>` + from + `</scope></onEvent></eventHandlers><empty/></scope>`,
 				fails: `SA00021.*"v"`,
 			},
-			"a missing alias": {vars: `<variable name="v" element="t:out"/>`, body: from, fails: `SA00021[^\n]*\n$`},
+			"an ill-formed import": {edit: []string{"</definitions>", ""}, body: echo, fails: `import-failed[^\n]*\n$`},
+			"a missing alias":      {vars: `<variable name="v" element="t:out"/>`, body: from, fails: `SA00021[^\n]*\n$`},
 
 			"an alias with a part, for an element": {wsdl: twoWays, vars: `<variable name="v" element="t:out"/>`, body: echo + assign(cp("$out.p", "$v")) + from, fails: "SA00020"},
 			"the same alias, for its message":      {wsdl: twoWays, body: gives("1") + gives("bpel:getVariableProperty('out', 't:key') + 1"), want: "2", warns: "SA00020"},

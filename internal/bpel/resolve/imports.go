@@ -51,6 +51,13 @@ func (r *resolver) loadImports(loader tree.Loader) {
 	}
 	p.Definitions, p.ImportErrors = wsdl.Load(slices.Clone(l.documents), l)
 	p.Documents, r.defs = l.documents, p.Definitions
+	if r.illFormedImport {
+		undefined := map[*tree.Error]bool{}
+		for _, missing := range r.defs.Unresolved {
+			undefined[missing.Err] = true
+		}
+		p.ImportErrors = slices.DeleteFunc(p.ImportErrors, func(err *tree.Error) bool { return undefined[err] })
+	}
 }
 
 func (r *resolver) importFailed(imp *syntax.Import, err error) {
@@ -58,6 +65,7 @@ func (r *resolver) importFailed(imp *syntax.Import, err error) {
 	at := syntax.Attr(imp.Node, "location")
 	switch {
 	case errors.As(err, &illFormed):
+		r.illFormedImport = true
 		r.Report(diag.Error, illFormed.Position, CodeImportFailed, illFormed.Message)
 	case errors.Is(err, fs.ErrNotExist):
 		r.Errorf(at, CodeImportFailed, "cannot import %q: there is no such file", imp.Location)
@@ -90,6 +98,9 @@ func (r *resolver) property(ref *syntax.QRef[wsdl.Property], n *tree.Node) *wsdl
 }
 
 func (r *resolver) notImported(kind wsdl.Kind, name tree.Name, scope *tree.Scope, at tree.Position) {
+	if r.illFormedImport {
+		return
+	}
 	r.errorAt(at, "SA00010", "no import defines the %s %q%s", kind, syntax.Spell(name, scope),
 		r.suggestName(name, r.known(kind), scope))
 }

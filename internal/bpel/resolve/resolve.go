@@ -28,6 +28,10 @@ type resolver struct {
 	*diag.Reporter
 	process *syntax.Process
 	defs    *wsdl.Definitions
+	// illFormedImport says that a file which may define any name could not be parsed.
+	// No dialect forgives that, so the names that are lacking need no errors of their
+	// own. They do where a file is missing, which a dialect may forgive.
+	illFormedImport bool
 
 	variables    names[syntax.Variable]
 	partnerLinks names[syntax.PartnerLink]
