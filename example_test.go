@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -178,6 +179,33 @@ func ExampleWithData() {
 		fmt.Println(claim.State, err)
 	})
 	// Output: review <nil>
+}
+
+func ExampleWithConfig() {
+	folder, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+	file := filepath.Join(folder, "tutti.yaml")
+	if err := os.WriteFile(file, []byte("processes: {LoanApproval: {validate: requests}}"), 0o600); err != nil {
+		log.Fatal(err)
+	}
+
+	ctx := context.Background()
+	engine, err := tutti.Open(ctx, tutti.WithConfig(file), tutti.WithProcesses(os.DirFS("examples/loan")))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer engine.Close(ctx)
+
+	application, err := value.Parse([]byte(
+		`<application xmlns="urn:example:loan"><name>Ada</name><amount>plenty</amount><income>48000</income></application>`))
+	if err == nil {
+		_, err = engine.Call(ctx, "LoanApproval", "apply", value.NewMessage(application))
+	}
+	fmt.Println(err)
+	// Output: the request for apply is invalid: part "body": /application/amount: invalid value "plenty": expected an xsd:decimal
 }
 
 func ExampleIdempotent() {
