@@ -18,6 +18,7 @@ import (
 
 	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/operator"
 	"github.com/tutti/tutti/internal/story"
 )
@@ -197,6 +198,6 @@ func (f *eventsFlags) print(e *event.Event) error {
 		return encoder.Encode(e)
 	}
 	line := fmt.Sprintf("%s  %s  %s  %-19s  %s", e.Time.Local().Format(time.DateTime+".000"), e.Instance, localName(e.Process), e.Type, story.Detail(e))
-	_, err := fmt.Fprintln(f.out, story.Printable(strings.TrimSpace(line)))
+	_, err := fmt.Fprintln(f.out, diag.Printable(strings.TrimSpace(line)))
 	return err
 }

@@ -18,8 +18,8 @@ import (
 
 	"github.com/tutti/tutti/internal/app"
 	"github.com/tutti/tutti/internal/config"
+	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/store"
-	"github.com/tutti/tutti/internal/story"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/workbench"
 )
@@ -135,7 +135,7 @@ func relayQuestions(ctx context.Context, bench *workbench.Bench, in io.Reader, o
 			}
 			if answers = lines; open[0].ID != asked {
 				hold(true)
-				fmt.Fprint(out, story.Printable(open[0].Text), "\n", prompt)
+				fmt.Fprint(out, diag.Printable(open[0].Text), "\n", prompt)
 			}
 			asked = open[0].ID
 		} else if asked != "" {

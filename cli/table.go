@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/tutti/tutti/internal/story"
+	"github.com/tutti/tutti/internal/diag"
 )
 
 // table lines up rows for a person.
@@ -38,7 +38,7 @@ func (t *table) Flush() error {
 // row keeps each cell on its line, and from commanding the terminal.
 func (t *table) row(cells ...string) {
 	for i, cell := range cells {
-		cells[i] = story.Printable(cell)
+		cells[i] = diag.Printable(cell)
 	}
 	fmt.Fprintln(t, strings.Join(cells, "\t"))
 }

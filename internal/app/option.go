@@ -60,7 +60,7 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	var definitions []*deploy.Definition
 	for _, fsys := range o.Processes {
 		ds, findings := o.ReadFS(fsys)
-		if err := refusal(findings); err != nil {
+		if err := findings.Err(); err != nil {
 			return nil, err
 		}
 		definitions = append(definitions, ds...)
@@ -96,7 +96,7 @@ func (o *Options) ReadFS(fsys fs.FS) ([]*deploy.Definition, diag.List) {
 // DeployFS deploys every process in fsys or, if one has an error, none.
 func (a *App) DeployFS(ctx context.Context, fsys fs.FS) error {
 	definitions, findings := a.options.ReadFS(fsys)
-	if err := refusal(findings); err != nil {
+	if err := findings.Err(); err != nil {
 		return err
 	}
 	return a.deployAll(ctx, definitions)
@@ -104,16 +104,7 @@ func (a *App) DeployFS(ctx context.Context, fsys fs.FS) error {
 
 func (a *App) deployAll(ctx context.Context, definitions []*deploy.Definition) error {
 	findings, err := a.Deploy(ctx, definitions, false)
-	return errors.Join(err, refusal(findings))
-}
-
-// refusal returns the errors among findings, one on each line, or nil.
-func refusal(findings diag.List) error {
-	var errs []error
-	for _, f := range findings.Errors() {
-		errs = append(errs, errors.New(f.String()))
-	}
-	return errors.Join(errs...)
+	return errors.Join(err, findings.Err())
 }
 
 // OnClose has f called once the engine has stopped, before those given earlier.

@@ -66,8 +66,7 @@ func TestFlowsInAFolder(t *testing.T) {
 }
 
 func TestConfiguredAliasOverridesTheClassTable(t *testing.T) {
-	options := deploy.Options{Flows: flow.NewTable()}
-	options.Flows.Alias("call", "check")
+	options := deploy.Options{Flows: flow.NewTable().WithAliases(map[string]string{"call": "check"})}
 	definitions, findings := options.Read(flowFolder("one"), "one/a.flow.xml")
 	if len(findings) > 0 {
 		t.Fatal(findings)

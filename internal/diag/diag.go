@@ -8,6 +8,7 @@ package diag
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -63,6 +64,15 @@ func (l List) HasErrors() bool {
 // Errors returns the findings that are errors.
 func (l List) Errors() List {
 	return slices.DeleteFunc(slices.Clone(l), func(d Diagnostic) bool { return d.Severity != Error })
+}
+
+// Err returns the findings that are errors as one, with a line for each, or nil.
+func (l List) Err() error {
+	var errs []error
+	for _, d := range l.Errors() {
+		errs = append(errs, errors.New(d.String()))
+	}
+	return errors.Join(errs...)
 }
 
 // Sorted returns the findings by file, line, column and code, without repeats.

@@ -135,3 +135,16 @@ func TestTextPosition(t *testing.T) {
 		}
 	}
 }
+
+func TestErrHasALineForEachError(t *testing.T) {
+	at := func(line int, s diag.Severity) diag.Diagnostic {
+		return diag.Diagnostic{File: "a.xml", Line: line, Column: 1, Severity: s, Code: "c", Message: "m"}
+	}
+	if err := (diag.List{at(1, diag.Warning)}).Err(); err != nil {
+		t.Errorf("a warning alone gave %v", err)
+	}
+	err := diag.List{at(1, diag.Error), at(2, diag.Warning), at(3, diag.Error)}.Err()
+	if err == nil || err.Error() != "a.xml:1:1: c: m\na.xml:3:1: c: m" {
+		t.Errorf("got %v", err)
+	}
+}

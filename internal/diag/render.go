@@ -66,7 +66,7 @@ func excerpt(line []rune, column int) string {
 	return indent + before + Printable(after) + "\n" + indent + strings.Repeat(" ", cells(before)) + "^\n"
 }
 
-// Printable returns text that is safe to show on a terminal.
+// Printable keeps text on its line, and from commanding a terminal.
 func Printable(text string) string { return strings.Map(printable, text) }
 
 // printable keeps a file's control characters away from the terminal.

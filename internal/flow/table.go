@@ -43,7 +43,8 @@ func NewTable() *Table {
 }
 
 // WithAliases returns a table that has the kinds of t, and these aliases only.
-// Neither table may be changed afterwards.
+// Each makes a tag or class name stand for another; that the other exists is checked
+// only where a definition uses the alias. Neither table may be changed afterwards.
 func (t *Table) WithAliases(aliases map[string]string) *Table {
 	with := *t
 	with.aliases = aliases
@@ -83,10 +84,6 @@ func (t *Table) AddOperation(name string, operation Action) { t.operations[name]
 
 // AddNotifier adds a service that refService can name.
 func (t *Table) AddNotifier(name string, n Notifier) { t.notifiers[name] = n }
-
-// Alias makes a tag or class name stand for another. That the other exists is
-// checked only where a definition uses the alias.
-func (t *Table) Alias(name, target string) { t.aliases[name] = target }
 
 // Aliases returns what each alias stands for.
 func (t *Table) Aliases() map[string]string { return maps.Clone(t.aliases) }

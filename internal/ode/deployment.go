@@ -86,7 +86,7 @@ func (s *server) deploy(ctx context.Context, args arguments) (*tree.Node, error)
 		return nil, fmt.Errorf("the package has no %s at its root", deploy.DescriptorName)
 	}
 	definitions, findings := s.app.Options().Languages.Read(b, b.Manifest.Root)
-	if err := refusal(findings); err != nil {
+	if err := findings.Err(); err != nil {
 		return nil, err
 	}
 	if name, err = s.numbered(ctx, name, definitions); err != nil {
@@ -96,21 +96,13 @@ func (s *server) deploy(ctx context.Context, args arguments) (*tree.Node, error)
 		d.Unit = path.Join(uploaded, name)
 	}
 	if findings, err = install(ctx, s.app, name, definitions); err == nil {
-		err = refusal(findings)
+		err = findings.Err()
 	}
 	if err != nil {
 		return nil, err
 	}
 	members, err := s.unit(ctx, name)
 	return plain("response", slices.Insert(ids(members), 0, ofDeployment(leaf("name", name)))...), err
-}
-
-func refusal(findings diag.List) error {
-	var errs []error
-	for _, f := range findings.Errors() {
-		errs = append(errs, errors.New(f.String()))
-	}
-	return errors.Join(errs...)
 }
 
 // numbered gives a package the next number, or the one that these very files have.

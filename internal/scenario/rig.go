@@ -72,13 +72,13 @@ func Open(ctx context.Context, o app.Options, definitions []*deploy.Definition, 
 	for _, fsys := range o.Processes {
 		own, findings := o.ReadFS(fsys)
 		if findings.HasErrors() {
-			return nil, errorOf(findings)
+			return nil, findings.Err()
 		}
 		definitions = slices.Concat(definitions, own)
 	}
 	r.App = app.New(r.confine(o))
 	findings, err := r.App.Deploy(ctx, definitions, false)
-	if err = cmp.Or(err, errorOf(findings)); err == nil {
+	if err = cmp.Or(err, findings.Err()); err == nil {
 		err = r.App.Start(ctx)
 	}
 	if err != nil {

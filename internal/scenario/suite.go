@@ -103,7 +103,7 @@ func Prepare(fsys fs.FS, name string, o app.Options) (*Prepared, error) {
 	if o.Config != nil && s.root.Get("config").IsSet() && !findings.HasErrors() {
 		findings = app.CheckNames(o.Config, p.definitions)
 	}
-	return p, errorOf(findings)
+	return p, findings.Err()
 }
 
 // configure replaces the configuration of o, but for what flags have said.
@@ -124,14 +124,6 @@ func (s *Suite) configure(o *app.Options, file string) error {
 	}
 	o.Configure(c)
 	return nil
-}
-
-func errorOf(findings diag.List) error {
-	var errs []error
-	for _, f := range findings.Errors() {
-		errs = append(errs, errors.New(f.String()))
-	}
-	return errors.Join(errs...)
 }
 
 // Result is what came of a scenario.

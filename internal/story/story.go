@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/diag"
 )
 
 // Story gathers events. The zero Story is empty.
@@ -176,18 +176,11 @@ func (l *line) write(w *bufio.Writer, indent string) {
 	if l.took >= noticeable {
 		text += " (" + l.took.Round(noticeable).String() + ")"
 	}
-	fmt.Fprintln(w, indent+Printable(text))
+	fmt.Fprintln(w, indent+diag.Printable(text))
 	for _, child := range l.children {
 		child.write(w, indent+"  ")
 	}
 }
 
-// Printable keeps a message's text on its line, and from commanding the terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
+// Printable is [diag.Printable].
+func Printable(text string) string { return diag.Printable(text) }

@@ -45,7 +45,7 @@ func (t *Transform) Evaluate(c *xpath.Context) (xpath.Value, error) {
 			return source, err
 		}
 	}
-	result, err := t.Stylesheet.RunWithin(&c.Budget, execution(c).Now(), nodes[0].Node(), parameters)
+	result, err := t.Stylesheet.Run(&c.Budget, execution(c).Now(), nodes[0].Node(), parameters)
 	if err != nil {
 		return source, err
 	}

@@ -44,7 +44,7 @@ func Compile(doc *tree.Document, loader tree.Loader) (*Stylesheet, error) {
 	return c.sheet, nil
 }
 
-// RunWithin transforms source, which is a document node or else stands for the
+// Run transforms source, which is a document node or else stands for the
 // content of one. The params set the stylesheet's top-level parameters; one that
 // it does not declare is ignored. A stylesheet of version 2.0 sees now as
 // current-dateTime.
@@ -52,7 +52,7 @@ func Compile(doc *tree.Document, loader tree.Loader) (*Stylesheet, error) {
 // The work is taken from the budget of the calling expression, unless that is
 // zero. If it runs out before the stylesheet's own, the error is
 // [xpath.ErrBudget]; any other is a [*tree.Error].
-func (s *Stylesheet) RunWithin(budget *xpath.Budget, now time.Time, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
+func (s *Stylesheet) Run(budget *xpath.Budget, now time.Time, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
 	if source.Kind() != tree.DocumentNode {
 		source = tree.NewDocument(source)
 	}

@@ -24,7 +24,7 @@ func TestVersion2TakesXPath2(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := s.RunWithin(new(xpath.Budget), time.Date(2030, time.May, 4, 0, 0, 0, 0, time.UTC), parse("<in>x,y</in>").Root(), nil)
+	result, err := s.Run(new(xpath.Budget), time.Date(2030, time.May, 4, 0, 0, 0, 0, time.UTC), parse("<in>x,y</in>").Root(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

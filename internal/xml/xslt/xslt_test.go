@@ -55,7 +55,7 @@ func (f folder) compile(read *[]string) (*Stylesheet, error) {
 
 // runAlone runs a stylesheet with no caller's budget and no clock.
 func runAlone(s *Stylesheet, source *tree.Node, params map[tree.Name]xpath.Value) (Result, error) {
-	return s.RunWithin(new(xpath.Budget), time.Time{}, source, params)
+	return s.Run(new(xpath.Budget), time.Time{}, source, params)
 }
 
 func resultOf(s *Stylesheet, source *tree.Node, params map[tree.Name]xpath.Value) (*tree.Node, error) {
