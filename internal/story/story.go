@@ -181,6 +181,3 @@ func (l *line) write(w *bufio.Writer, indent string) {
 		child.write(w, indent+"  ")
 	}
 }
-
-// Printable is [diag.Printable].
-func Printable(text string) string { return diag.Printable(text) }

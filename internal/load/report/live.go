@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/load"
-	"github.com/tutti/tutti/internal/story"
 )
 
 const (
@@ -98,7 +98,7 @@ func (l *Live) screen(p load.Progress) []string {
 	}
 	lines := []string{head + "  " + l.plan.String(), l.status(p)}
 	if p.Problem.Count > 0 {
-		lines = append(lines, fmt.Sprintf("%s × %s", whole(p.Problem.Count), story.Printable(p.Problem.Error)))
+		lines = append(lines, fmt.Sprintf("%s × %s", whole(p.Problem.Count), diag.Printable(p.Problem.Error)))
 	}
 	if len(p.Activities) > 0 {
 		lines = append(append(lines, ""), callsTable("", "activity", p.Activities, p.Calls).lines()...)

@@ -11,8 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tutti/tutti/internal/diag"
 	"github.com/tutti/tutti/internal/load"
-	"github.com/tutti/tutti/internal/story"
 )
 
 // A table is what the text and the HTML both show.
@@ -158,12 +158,12 @@ func outcome(r *load.Result) (word, detail string) {
 
 // Text writes the summary for a terminal.
 func Text(w io.Writer, r *load.Result) error {
-	lines := []string{fmt.Sprintf("%s: %s", story.Printable(r.Process), r.Plan)}
+	lines := []string{fmt.Sprintf("%s: %s", diag.Printable(r.Process), r.Plan)}
 	for _, t := range append(measures(r), judgements(r)...) {
 		lines = append(append(lines, ""), t.lines()...)
 	}
 	for _, warning := range r.Warnings {
-		lines = append(lines, "", story.Printable(warning))
+		lines = append(lines, "", diag.Printable(warning))
 	}
 	word, detail := outcome(r)
 	if detail != "" {
@@ -182,7 +182,7 @@ func (t table) lines() []string {
 	}
 	for _, cells := range rows {
 		for i, cell := range cells {
-			widths[i] = max(widths[i], utf8.RuneCountInString(story.Printable(cell)))
+			widths[i] = max(widths[i], utf8.RuneCountInString(diag.Printable(cell)))
 		}
 	}
 	var lines []string
@@ -193,7 +193,7 @@ func (t table) lines() []string {
 			if i < t.Words {
 				width = -width
 			}
-			padded[i] = fmt.Sprintf("%*s", width, story.Printable(cell))
+			padded[i] = fmt.Sprintf("%*s", width, diag.Printable(cell))
 		}
 		lines = append(lines, strings.Join(padded, "  "))
 	}
