@@ -74,9 +74,10 @@ const gatherTime = time.Millisecond
 // commitGroups writes whatever came while the last group was being written.
 //
 // A commit costs as much as several steps, and left alone the groups under load
-// stay small. So a group waits until it has most of the writers that have lately
-// been seen at one time, but no longer than the last commit took, which is all
-// that waiting can save. A lone writer never waits.
+// stay small. So a group waits until it has two fifths of the writers that have lately
+// been seen at one time, but no longer than the last commit took, which is all that
+// waiting can save. The writers then settle into two groups, one stepping while the
+// other is synced; to wait for more would leave the cores idle. A lone writer never waits.
 func (b *backend) commitGroups() {
 	defer close(b.stopped)
 	var group []*write
@@ -84,7 +85,7 @@ func (b *backend) commitGroups() {
 	crowd, timeout := 1, time.NewTimer(gatherTime)
 	defer timeout.Stop()
 	for w := range b.writes {
-		want := (2*crowd + 1) / 3
+		want := (2*crowd + 2) / 5
 		timeout.Reset(min(took, gatherTime))
 		if group = b.gather(append(group, w), want, timeout.C); len(group) < want {
 			crowd = len(group)
