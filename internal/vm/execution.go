@@ -131,7 +131,8 @@ func (x *Execution) Now() time.Time { return x.state.env.Now }
 // expression. Its Env is x. It is valid until the next call.
 func (x *Execution) Context() *xpath.Context {
 	c := &x.state.context
-	*c = xpath.Context{Env: x, Budget: xpath.Budget(x.state.env.MaxWork)}
+	*c = xpath.Context{}
+	c.Env, c.Budget = x, xpath.Budget(x.state.env.MaxWork)
 	return c
 }
 

@@ -17,7 +17,7 @@ func execution(c *xpath.Context) *vm.Execution { return c.Env.(*vm.Execution) }
 // simple value is a string, so that a long or a decimal keeps all its digits.
 func (p *Place) Bind() xpath.Code {
 	if !p.Simple() {
-		return xpath.Code{Type: xpath.NodesType, Node: p.node}
+		return xpath.Code{Type: xpath.NodesType, Node: p.node, Tally: p.tally}
 	}
 	switch t := p.Type; {
 	case t.DerivesFrom("boolean"):
@@ -35,11 +35,16 @@ func (p *Place) Bind() xpath.Code {
 }
 
 func (p *Place) node(c *xpath.Context) (tree.Cursor, error) {
-	v, err := p.Read(execution(c))
-	if err != nil {
-		return tree.Cursor{}, err
+	n, _, err := p.tally(c)
+	return tree.NewCursor(n, p.document), err
+}
+
+func (p *Place) tally(c *xpath.Context) (*tree.Node, int, error) {
+	v := p.peek(execution(c))
+	if !v.IsSet() {
+		return nil, 0, uninitialized(p.String())
 	}
-	return tree.NewCursor(asNode(v), p.document), nil
+	return asNode(*v), 1, nil
 }
 
 func (p *Place) text(c *xpath.Context) (string, error) {

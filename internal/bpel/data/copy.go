@@ -62,6 +62,12 @@ func FromValue(v value.Value) From {
 
 // FromExpr copies the result of an expression.
 func FromExpr(code xpath.Code) From {
+	if number := code.Number; code.Type == xpath.NumberType {
+		return func(x *vm.Execution) (value.Value, error) {
+			f, err := number(x.Context())
+			return value.Number(f), err
+		}
+	}
 	return func(x *vm.Execution) (value.Value, error) { return selectValue(&code, x.Context()) }
 }
 

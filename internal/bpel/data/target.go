@@ -39,6 +39,10 @@ func (t *Target) To() To {
 
 // Write stages the replacement of all that the place holds.
 func (p *Place) Write(x *vm.Execution, v value.Value) error {
+	if p.Simple() && p.part < 0 && v.Kind() == value.NumberKind { // as loops do, so it is quick
+		x.Stage(p.Variable.Slot, v)
+		return nil
+	}
 	if p.Simple() && v.Kind() != value.ElementKind {
 		return p.stage(x, v)
 	}

@@ -19,6 +19,9 @@ type String func(*Context) (string, error)
 // duplicates. The caller must not change the slice.
 type Nodes func(*Context) ([]tree.Cursor, error)
 
+// Tally evaluates a node-set for its size and its first node, without that one's place.
+type Tally func(*Context) (first *tree.Node, count int, err error)
+
 // Func evaluates an expression as a value of its own type.
 type Func func(*Context) (Value, error)
 
@@ -37,9 +40,8 @@ type Code struct {
 	Value  Func
 	// Node is set only if the value is always exactly one node.
 	Node func(*Context) (tree.Cursor, error)
-	// Tally, unless it is nil, is quicker than Nodes for a caller who needs only
-	// the first node, without its place, and the number of them.
-	Tally func(*Context) (first *tree.Node, count int, err error)
+	// Tally, unless it is nil, is quicker than Nodes and Node.
+	Tally Tally
 	// SchemaType may name the built-in XSD type, such as decimal or date, of which
 	// a string from the host is the lexical form. Only XPath 2.0 looks at it.
 	SchemaType string

@@ -7,7 +7,7 @@ import "github.com/tutti/tutti/internal/xml/tree"
 // predicate but an index. Where only the content of the nodes is wanted, and not
 // their place, it walks the nodes themselves, and allocates nothing.
 type directPath struct {
-	start func(*Context) (tree.Cursor, error)
+	start Tally // of exactly one node
 	steps []*step
 }
 
@@ -21,14 +21,20 @@ func newDirectPath(start Code, steps []*step) *directPath {
 			return nil
 		}
 	}
-	return &directPath{start.Node, steps}
+	if start.Tally == nil {
+		start.Tally = func(c *Context) (*tree.Node, int, error) {
+			at, err := start.Node(c)
+			return at.Node(), 1, err
+		}
+	}
+	return &directPath{start.Tally, steps}
 }
 
 // each visits the nodes in document order, until visit returns false or an error.
 func (p *directPath) each(c *Context, visit func(*tree.Node) (more bool, err error)) error {
-	start, err := p.start(c)
+	start, _, err := p.start(c)
 	if err == nil {
-		_, err = descend(c, p.steps, start.Node(), visit)
+		_, err = descend(c, p.steps, start, visit)
 	}
 	return err
 }
