@@ -173,14 +173,15 @@ func (n *Node) Text() string {
 	if n.kind > ElementNode {
 		return n.value()
 	}
-	switch n.Len() {
-	case 0:
-		return ""
-	case 1:
+	if n.Len() == 1 {
 		if only := n.Child(0); only.kind == TextNode {
 			return only.value()
 		}
 	}
+	return n.joinedText()
+}
+
+func (n *Node) joinedText() string {
 	var b strings.Builder
 	n.writeText(&b)
 	return b.String()
