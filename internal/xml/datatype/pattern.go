@@ -10,6 +10,7 @@ import (
 const (
 	maxPatternDepth = 200     // of groups and class subtractions
 	maxPatternSize  = 4 << 20 // of the translation, in bytes
+	maxPatternAtoms = 1 << 22 // with the counts multiplied out; package regexp takes no more
 	maxGoRepeat     = 1000    // package regexp's bound on the product of nested counts
 	endOfPattern    = -1
 )
@@ -71,6 +72,7 @@ type patternParser struct {
 type fragment struct {
 	expr    string
 	repeats int // the greatest product of nested counts in it
+	atoms   int // with the counts multiplied out
 }
 
 func (p *patternParser) peek(ahead int) rune {
@@ -105,7 +107,7 @@ func (p *patternParser) within(n, limit int) bool {
 
 func (p *patternParser) alternatives() fragment {
 	var b strings.Builder
-	repeats := 1
+	repeats, atoms := 1, 0
 	for p.peek(0) != endOfPattern && p.peek(0) != ')' && p.within(b.Len(), maxPatternSize) {
 		if p.take('|') {
 			b.WriteByte('|')
@@ -113,9 +115,10 @@ func (p *patternParser) alternatives() fragment {
 		}
 		piece := p.quantified(p.atom())
 		b.WriteString(piece.expr)
-		repeats = max(repeats, piece.repeats)
+		repeats, atoms = max(repeats, piece.repeats), atoms+piece.atoms
+		p.within(atoms, maxPatternAtoms)
 	}
-	return fragment{b.String(), repeats}
+	return fragment{b.String(), repeats, atoms}
 }
 
 func (p *patternParser) atom() fragment {
@@ -129,7 +132,7 @@ func (p *patternParser) atom() fragment {
 		if !p.take(')') {
 			p.fail("missing )")
 		}
-		return fragment{"(?:" + f.expr + ")", f.repeats}
+		return fragment{"(?:" + f.expr + ")", f.repeats, max(f.atoms, 1)}
 	case '[':
 		set = p.class()
 	case '\\':
@@ -139,14 +142,14 @@ func (p *patternParser) atom() fragment {
 	case '?', '*', '+', '{', '}', ']':
 		p.fail("unexpected %c", r)
 	default:
-		return fragment{regexp.QuoteMeta(string(r)), 1}
+		return fragment{regexp.QuoteMeta(string(r)), 1, 1}
 	}
-	return fragment{set.String(), 1}
+	return fragment{set.String(), 1, 1}
 }
 
 func (p *patternParser) quantified(atom fragment) fragment {
 	if r := p.peek(0); r == '?' || r == '*' || r == '+' {
-		return fragment{atom.expr + string(p.next()), atom.repeats}
+		return fragment{atom.expr + string(p.next()), atom.repeats, atom.atoms}
 	}
 	if !p.take('{') {
 		return atom
@@ -184,13 +187,16 @@ func (p *patternParser) count() int {
 // package regexp accepts.
 func (p *patternParser) repeat(atom fragment, least, most int) fragment {
 	var b strings.Builder
-	run := min(most, maxGoRepeat/atom.repeats)
+	if !p.within(most, maxPatternAtoms/atom.atoms) {
+		return atom
+	}
+	run, atoms := min(most, maxGoRepeat/atom.repeats), most*atom.atoms
 	for most > 0 && p.within(b.Len(), maxPatternSize) {
 		lo, hi := min(least, run), min(most, run)
 		fmt.Fprintf(&b, "%s{%d,%d}", atom.expr, lo, hi)
 		least, most = least-lo, most-hi
 	}
-	return fragment{b.String(), atom.repeats * max(run, 1)}
+	return fragment{b.String(), atom.repeats * max(run, 1), atoms}
 }
 
 // class reads a character class after its [.

@@ -67,6 +67,14 @@ func TestPatternLimits(t *testing.T) {
 	}
 }
 
+func TestHugeCountsAreRefusedBeforeTheyAreWrittenOut(t *testing.T) {
+	for _, source := range []string{`(a{900}b){88883}`, `(a{900}){4000}(b{900}){4000}`} {
+		if expr, err := translatePattern(source); !errors.Is(err, errPatternLimit) || len(expr) > 200_000 {
+			t.Errorf("%s gave %d bytes and %v", source, len(expr), err)
+		}
+	}
+}
+
 // FuzzPattern checks that package regexp refuses a translation only for its size.
 func FuzzPattern(f *testing.F) {
 	for _, c := range patterns {
