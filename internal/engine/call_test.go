@@ -197,3 +197,18 @@ func TestLocalCallHappensOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestLocalCallOutlastsItsCalleesRetirement(t *testing.T) {
+	durably(t, func(r *rig) {
+		r.define("Callee", asked+waits(time.Minute)+says("'done'")+answers)
+		r.run(opens + callsHome + logs + awaitsGet)
+		r.send("open", "before", "")
+		r.wantCounts("Callee", "running:1")
+		r.startRetired("Callee")
+		equal(r, "log", r.send("get", "before", ""), "done")
+
+		r.send("open", "after", "")
+		r.wantCounts("P", "completed:1 faulted:1")
+		r.wantCounts("Callee", "completed:1")
+	})
+}

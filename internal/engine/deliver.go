@@ -32,9 +32,8 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 			caller = sender + "\x00"
 		}
 	}
-	if errors.Is(err, ErrUnroutable) && in.ID != "" && len(f.versions) > 0 && !in.Divert {
-		// It may repeat one that was taken, as before its process was retired.
-		m, err = &message{content: in.Message, refusal: err}, nil
+	if err != nil && in.ID != "" {
+		m, err = asRepeat(f, in.Message, err)
 	}
 	if err != nil {
 		return nil, err

@@ -265,6 +265,42 @@ func TestRepeatedMessages(t *testing.T) {
 	})
 }
 
+// A repeat that was diverted would be applied a second time, by another engine.
+func TestRepeatIsNotDiverted(t *testing.T) {
+	divert := func(r *rig, operation, id, otherID string) (string, error) {
+		return textOf(r.Deliver(r.Context(), engine.Inbound{
+			Routes: r.routes("P", operation), Message: note("k", "text"), ID: id, OtherID: otherID, Divert: true,
+		}))
+	}
+	answered := func(r *rig, operation, id, otherID string) {
+		r.Helper()
+		reply, err := divert(r, operation, id, otherID)
+		r.check(err)
+		equal(r, "reply", reply, "text")
+	}
+	t.Run("by either id", func(t *testing.T) {
+		everywhere(t, func(r *rig) {
+			r.run(opens + logs + awaitsGet)
+			r.send("open", "k", "text")
+			answered(r, "get", "1", "a")
+			answered(r, "get", "1", "b")
+			answered(r, "get", "2", "a")
+			_, err := divert(r, "get", "3", "c")
+			r.is(err, engine.ErrUnmatched)
+		})
+	})
+	t.Run("of a retired process", func(t *testing.T) {
+		durably(t, func(r *rig) {
+			r.run(asked + answers)
+			answered(r, "ask", "1", "")
+			r.startRetired("P")
+			answered(r, "ask", "1", "")
+			_, err := divert(r, "ask", "2", "")
+			r.is(err, engine.ErrUnmatched)
+		})
+	})
+}
+
 func TestRepeatsAtOnce(t *testing.T) {
 	everywhere(t, func(r *rig) {
 		r.run(opens + collects(""))

@@ -32,6 +32,9 @@ func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
 	}
 	f, m, err := e.open(Inbound{Routes: routes, Message: c.Message})
 	if err != nil {
+		m, err = asRepeat(f, c.Message, err)
+	}
+	if err != nil {
 		finish(reply{err: err})
 		return
 	}

@@ -37,6 +37,15 @@ func (e *Engine) giveReceipts(m *message, f family, caller string, in Inbound) {
 	}
 }
 
+// asRepeat puts off the refusal of a message that cannot be routed, as it may repeat
+// one that was taken before its process was retired. Any other error stands.
+func asRepeat(f family, content *value.Message, err error) (*message, error) {
+	if !errors.Is(err, ErrUnroutable) || len(f.versions) == 0 {
+		return nil, err
+	}
+	return &message{content: content, refusal: err}, nil
+}
+
 // repeats says that a message has an id of an earlier one, whose receipt has this key.
 type repeats string
 

@@ -283,6 +283,24 @@ func (r *rig) newEngine(o engine.Options) *engine.Engine {
 	return e
 }
 
+// startRetired is start, but one process starts no more instances.
+func (r *rig) startRetired(retired string) {
+	r.Helper()
+	r.stop()
+	r.Engine = engine.New(r.options)
+	var served []engine.Served
+	for name, p := range r.processes {
+		v, err := r.Keep(r.Context(), p.Program.Name.String(), p.Hash, p.Archive)
+		r.check(err)
+		if v.Standing = store.Current; name == retired {
+			v.Standing = store.Retired
+		}
+		served = append(served, engine.Served{Version: v, Runs: p})
+	}
+	r.check(r.Serve(r.Context(), served))
+	r.check(r.Start(r.Context()))
+}
+
 func (r *rig) stop() {
 	if r.Engine != nil {
 		r.check(r.Close(context.Background()))

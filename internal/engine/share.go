@@ -151,11 +151,9 @@ func (e *Engine) awaited(f family, m *message) error {
 		s := d.backend.store
 		listener, ready, err := s.Lookup(ctx, d.process, m.To)
 		found := listener != 0 || ready
-		if err == nil && !found && m.receipt != nil {
-			if _, err = s.Receipt(ctx, m.receipt.Key); errors.Is(err, store.ErrNotFound) {
-				err = nil
-			} else {
-				found = true
+		for _, r := range [...]*store.Receipt{m.receipt, m.alias} {
+			if err == nil && !found && r != nil {
+				found, err = hasReceipt(ctx, s, r.Key)
 			}
 		}
 		for _, to := range m.To {
@@ -171,6 +169,14 @@ func (e *Engine) awaited(f family, m *message) error {
 		}
 	}
 	return ErrUnmatched
+}
+
+func hasReceipt(ctx context.Context, s store.Store, key string) (bool, error) {
+	_, err := s.Receipt(ctx, key)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func hasLive(ctx context.Context, s store.Store, key store.Key) (bool, error) {
