@@ -182,3 +182,12 @@ func (b *backend) failed(what string, err error) error {
 	b.log.Error("the store failed", "operation", what, "error", err)
 	return ErrStore
 }
+
+// failedUnder is failed for work under a context. If that has ended, whoever asked
+// has given up, and the store is not to blame.
+func (b *backend) failedUnder(ctx context.Context, what string, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return b.failed(what, err)
+}

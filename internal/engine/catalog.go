@@ -122,7 +122,7 @@ func (e *Engine) liveRefs(ctx context.Context) (map[deploymentRef]bool, error) {
 	for _, b := range e.backends {
 		ids, err := b.liveDeployments(ctx)
 		if err != nil {
-			return nil, b.failed("count instances", err)
+			return nil, b.failedUnder(ctx, "count instances", err)
 		}
 		for _, id := range ids {
 			live[deploymentRef{b, id}] = true

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tutti/tutti/event"
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/store"
 	"github.com/tutti/tutti/internal/value"
@@ -290,4 +292,32 @@ func TestDamagedStateIsStuck(t *testing.T) {
 		equal(r, "terminated", done, true)
 		r.wantCounts("P", "terminated:1")
 	})
+}
+
+func TestAbandonedReadIsNoFailureOfTheStore(t *testing.T) {
+	onKinds(t, func(r *rig) {
+		r.run(opens + awaitsGet)
+		r.send("open", "k", "")
+		id := r.instances()[0]
+		ctx, cancel := context.WithCancel(r.Context())
+		cancel()
+		errorOf := func(_ any, err error) error { return err }
+		for name, err := range map[string]error{
+			"Archive":      errorOf(r.Archive(ctx, 1)),
+			"Backlog":      errorOf(r.Backlog(ctx)),
+			"Counts":       errorOf(r.Counts(ctx)),
+			"Events":       errorOf(r.Events(ctx, id)),
+			"Examine":      r.Examine(ctx, id, nil),
+			"IDOf":         errorOf(r.IDOf(ctx, 1)),
+			"Instance":     errorOf(r.Instance(ctx, id)),
+			"List":         errorOf(r.List(ctx, engine.Query{}, "", 1)),
+			"Subscribe":    errorOf(r.Subscribe(ctx, engine.Present, event.Filter{})),
+			"TerminateAll": r.TerminateAll(ctx, store.Version{}),
+			"Versions":     errorOf(r.Versions(ctx)),
+		} {
+			if !errors.Is(err, context.Canceled) {
+				r.Errorf("%s: got error %v, want that of the context", name, err)
+			}
+		}
+	}, onSQLite)
 }

@@ -39,7 +39,7 @@ func (e *Engine) History(ctx context.Context, id, cursor string, backward bool, 
 	for bytes, batches := 0, 2; ; batches = min(4*batches, historyBatches) {
 		entries, err := b.store.History(ctx, row.ID, place, backward, batches)
 		if err != nil {
-			return nil, "", b.unread(ctx, "read events", err)
+			return nil, "", b.failedUnder(ctx, "read events", err)
 		}
 		for _, entry := range entries {
 			events, err := excerpt(d.Program, id, entry.Data, seq, backward, limit+1-len(page))

@@ -39,7 +39,7 @@ func (e *Engine) stored(ctx context.Context, b *backend, id store.ID) (*vm.State
 	case errors.Is(err, store.ErrNotFound):
 		return nil, ErrNotFound
 	case err != nil:
-		return nil, b.failed("load an instance", err)
+		return nil, b.failedUnder(ctx, "load an instance", err)
 	case len(r.Root) == 0:
 		return nil, ErrNoState
 	}

@@ -28,7 +28,7 @@ func (e *Engine) Letters(ctx context.Context, after store.ID, limit int) (letter
 	for _, b := range e.backends {
 		dead, err := b.store.DeadLetters(ctx, after, limit)
 		if err != nil {
-			return nil, b.unread(ctx, "list dead letters", err)
+			return nil, b.failedUnder(ctx, "list dead letters", err)
 		}
 		more, err := e.label(ctx, b, dead...)
 		if err != nil {
@@ -44,7 +44,7 @@ func (e *Engine) Letters(ctx context.Context, after store.ID, limit int) (letter
 func (e *Engine) label(ctx context.Context, b *backend, dead ...store.DeadLetter) (letters []Letter, err error) {
 	counts, err := b.store.Counts(ctx)
 	if err != nil {
-		return nil, b.unread(ctx, "count instances", err)
+		return nil, b.failedUnder(ctx, "count instances", err)
 	}
 	names := map[store.ProcessID]string{}
 	for _, c := range counts {
@@ -88,7 +88,7 @@ func (e *Engine) deadLetter(ctx context.Context, id store.ID) (*backend, store.D
 		if dead, err := b.store.DeadLetter(ctx, id); err == nil {
 			return b, dead, nil
 		} else if !errors.Is(err, store.ErrNotFound) {
-			return nil, dead, b.unread(ctx, "read a dead letter", err)
+			return nil, dead, b.failedUnder(ctx, "read a dead letter", err)
 		}
 	}
 	return nil, store.DeadLetter{}, ErrNoLetter

@@ -143,7 +143,7 @@ func (e *Engine) SlowestListener(ctx context.Context) (store.Bookmark, bool, err
 func (e *Engine) slowestListener(ctx context.Context, in *backend) (store.Bookmark, bool, error) {
 	bookmarks, err := in.store.Bookmarks(ctx)
 	if err != nil {
-		return store.Bookmark{}, false, in.failed("read the places of listeners", err)
+		return store.Bookmark{}, false, in.failedUnder(ctx, "read the places of listeners", err)
 	}
 	for _, b := range bookmarks {
 		if slices.ContainsFunc(e.options.Listeners, func(l Listener) bool { return l.Name == b.Name }) {

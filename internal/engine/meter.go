@@ -86,7 +86,7 @@ func (e *Engine) Backlog(ctx context.Context) (Backlog, error) {
 		d := f.versions[0]
 		n, err := d.backend.store.Waiting(ctx, d.process)
 		if err != nil {
-			return backlog, d.backend.failed("count the inbox", err)
+			return backlog, d.backend.failedUnder(ctx, "count the inbox", err)
 		}
 		backlog.Inbox[name] = n
 	}

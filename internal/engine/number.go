@@ -15,7 +15,7 @@ func (e *Engine) IDOf(ctx context.Context, number int64) (string, error) {
 		case err == nil:
 			return publicID(row.ID, row.Token), nil
 		case !errors.Is(err, store.ErrNotFound):
-			return "", b.failed("read an instance", err)
+			return "", b.failedUnder(ctx, "read an instance", err)
 		}
 	}
 	return "", ErrNotFound

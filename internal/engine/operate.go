@@ -36,7 +36,7 @@ func (e *Engine) Instance(ctx context.Context, id string) (Instance, error) {
 	}
 	d, err := b.store.Deployment(ctx, row.Deployment)
 	if err != nil {
-		return Instance{}, b.failed("read a deployment", err)
+		return Instance{}, b.failedUnder(ctx, "read a deployment", err)
 	}
 	return describe(&row, d.Name, d.Hash), nil
 }
@@ -49,7 +49,7 @@ func (e *Engine) find(ctx context.Context, public string) (*backend, store.Insta
 	for _, b := range e.backends {
 		row, err := b.store.Instance(ctx, id)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return nil, store.Instance{}, b.failed("read an instance", err)
+			return nil, store.Instance{}, b.failedUnder(ctx, "read an instance", err)
 		}
 		if err == nil && publicID(id, row.Token) == public {
 			return b, row, nil
@@ -88,7 +88,7 @@ func (e *Engine) Counts(ctx context.Context) (map[string]map[vm.Status]int, erro
 	for _, b := range e.backends {
 		counts, err := b.store.Counts(ctx)
 		if err != nil {
-			return nil, b.failed("count instances", err)
+			return nil, b.failedUnder(ctx, "count instances", err)
 		}
 		for _, c := range counts {
 			if totals[c.Name] == nil {
@@ -108,7 +108,7 @@ func (e *Engine) Events(ctx context.Context, id string) ([]event.Event, error) {
 	}
 	batches, err := b.store.Events(ctx, row.ID)
 	if err != nil {
-		return nil, b.failed("read events", err)
+		return nil, b.failedUnder(ctx, "read events", err)
 	}
 	var events []event.Event
 	for _, batch := range batches {

@@ -34,7 +34,7 @@ func (e *Engine) Erase(ctx context.Context, id string) error {
 	}
 	fault := value.Faultf(tree.Name{Space: value.Namespace, Local: "erased"}, "the instance that answered this message has been erased")
 	if err := b.store.Erase(ctx, row.ID, encodeContent(nil, fault)); err != nil {
-		return b.unread(ctx, "erase an instance", err)
+		return b.failedUnder(ctx, "erase an instance", err)
 	}
 	return nil
 }
@@ -47,7 +47,7 @@ func (e *Engine) sweepAged(b *backend) {
 		for s, age := range map[vm.Status]time.Duration{vm.Completed: keep.Completed, vm.Faulted: keep.Faulted, vm.Terminated: keep.Terminated} {
 			by := e.now().Add(-age)
 			if err := cmp.Or(e.deleteUntil(b, s, by.Add(-keep.Listeners), true), e.deleteUntil(b, s, by, false)); err != nil {
-				_ = b.unread(e.ctx, "delete old instances", err) // The next pass tries again.
+				_ = b.failedUnder(e.ctx, "delete old instances", err) // The next pass tries again.
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -43,13 +44,13 @@ func (e *Engine) Subscribe(ctx context.Context, from string, f event.Filter) (*S
 	for i, b := range e.backends {
 		place, err := b.store.Present(ctx)
 		if err != nil {
-			return nil, b.failed("find the latest event", err)
+			return nil, b.failedUnder(ctx, "find the latest event", err)
 		}
 		if from != Present {
 			place = store.Cursor(places[i])
 			// The store has just answered, so it is the cursor that is to blame.
 			if _, _, err := b.store.Feed(ctx, place, 1); err != nil {
-				return nil, ErrCursor
+				return nil, cmp.Or(ctx.Err(), ErrCursor)
 			}
 		}
 		s.tails = append(s.tails, e.newTail(b, place, &f))

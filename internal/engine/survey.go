@@ -56,7 +56,7 @@ func (e *Engine) plan(ctx context.Context, q *Query) (plan, error) {
 	for _, b := range e.backends {
 		counts, err := b.store.Counts(ctx)
 		if err != nil {
-			return p, b.failed("count instances", err)
+			return p, b.failedUnder(ctx, "count instances", err)
 		}
 		for _, c := range slices.Backward(counts) {
 			if !q.covers(c) {
@@ -116,7 +116,7 @@ func (e *Engine) List(ctx context.Context, q Query, after string, limit int) ([]
 	for _, s := range p.searches {
 		page, err := s.backend.store.List(ctx, s.filter, before, limit)
 		if err != nil {
-			return nil, s.backend.unread(ctx, "list instances", err)
+			return nil, s.backend.failedUnder(ctx, "list instances", err)
 		}
 		for _, row := range page {
 			rows = append(rows, found{row, s.backend})
@@ -130,7 +130,7 @@ func (e *Engine) List(ctx context.Context, q Query, after string, limit int) ([]
 		if !ok { // It has only just come to pass the query.
 			d, err := row.backend.store.Deployment(ctx, row.Deployment)
 			if err != nil {
-				return nil, row.backend.unread(ctx, "read a deployment", err)
+				return nil, row.backend.failedUnder(ctx, "read a deployment", err)
 			}
 			v.Name, v.Hash = d.Name, d.Hash
 		}
@@ -149,21 +149,13 @@ func (e *Engine) Total(ctx context.Context, q Query) (total int, err error) {
 	for _, s := range p.searches {
 		n, err := s.backend.store.Total(ctx, s.filter, config.MaxTotal-total)
 		if err != nil {
-			return 0, s.backend.unread(ctx, "count instances", err)
+			return 0, s.backend.failedUnder(ctx, "count instances", err)
 		}
 		if total += n; total == config.MaxTotal {
 			break
 		}
 	}
 	return total, nil
-}
-
-// unread is failed for a read that whoever asked for it may have given up.
-func (b *backend) unread(ctx context.Context, what string, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return b.failed(what, err)
 }
 
 func describe(row *store.Instance, process, hash string) Instance {
@@ -190,7 +182,7 @@ func (e *Engine) Examine(ctx context.Context, id string, read func(*Process, *vm
 	s, err := e.stored(ctx, b, row.ID)
 	if err == nil {
 		read(d.Process, s)
-	} else if !errors.Is(err, ErrStore) && !errors.Is(err, ErrNotFound) {
+	} else if ctx.Err() == nil && !errors.Is(err, ErrStore) && !errors.Is(err, ErrNotFound) {
 		return &stateError{err}
 	}
 	return err

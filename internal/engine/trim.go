@@ -63,7 +63,7 @@ func (e *Engine) sweepOvergrown(b *backend) {
 		for _, id := range b.overgrown.take() {
 			done, err := e.trim(b, id)
 			if err != nil {
-				_ = b.unread(e.ctx, "trim an instance's events", err)
+				_ = b.failedUnder(e.ctx, "trim an instance's events", err)
 			}
 			if !done {
 				b.overgrown.add(id)

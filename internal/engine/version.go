@@ -24,7 +24,7 @@ type Version struct {
 func (e *Engine) Versions(ctx context.Context) ([]Version, error) {
 	stored, err := e.backends[0].store.Versions(ctx)
 	if err != nil {
-		return nil, e.backends[0].failed("list versions", err)
+		return nil, e.backends[0].failedUnder(ctx, "list versions", err)
 	}
 	versions, byHash := make([]Version, len(stored)), map[[2]string]*Version{}
 	for i, v := range stored {
@@ -33,7 +33,7 @@ func (e *Engine) Versions(ctx context.Context) ([]Version, error) {
 	for _, b := range e.backends {
 		counts, err := b.store.Counts(ctx)
 		if err != nil {
-			return nil, b.failed("count instances", err)
+			return nil, b.failedUnder(ctx, "count instances", err)
 		}
 		for _, c := range counts {
 			v := byHash[[2]string{c.Name, c.Hash}]
@@ -52,7 +52,7 @@ func (e *Engine) Versions(ctx context.Context) ([]Version, error) {
 func (e *Engine) Keep(ctx context.Context, name, hash string, archive []byte) (store.Version, error) {
 	d, err := e.backends[0].store.Deploy(ctx, store.Deployment{Name: name, Hash: hash, Archive: archive})
 	if err != nil {
-		return store.Version{}, e.backends[0].failed("store a version", err)
+		return store.Version{}, e.backends[0].failedUnder(ctx, "store a version", err)
 	}
 	return store.Version{ID: d.ID, Process: d.Process, Name: name, Hash: hash}, nil
 }
@@ -61,7 +61,7 @@ func (e *Engine) Keep(ctx context.Context, name, hash string, archive []byte) (s
 func (e *Engine) Archive(ctx context.Context, id store.DeploymentID) ([]byte, error) {
 	d, err := e.backends[0].store.Deployment(ctx, id)
 	if err != nil {
-		return nil, e.backends[0].failed("read a deployment", err)
+		return nil, e.backends[0].failedUnder(ctx, "read a deployment", err)
 	}
 	return d.Archive, nil
 }
@@ -75,7 +75,7 @@ func (e *Engine) Arrange(ctx context.Context, versions []store.Version) error {
 	defer e.leave()
 	b := e.backends[0]
 	if err := b.store.Arrange(ctx, versions); err != nil {
-		return b.failed("arrange versions", err)
+		return b.failedUnder(ctx, "arrange versions", err)
 	}
 	if b.node != nil {
 		// Without the notice they follow at their next poll.
@@ -120,7 +120,7 @@ func (e *Engine) Serve(ctx context.Context, versions []Served) error {
 		if d.backend != e.backends[0] {
 			stored, err := d.backend.store.Deploy(ctx, store.Deployment{Name: v.Name, Hash: v.Hash, Archive: v.Runs.Archive})
 			if err != nil {
-				return d.backend.failed("store a version", err)
+				return d.backend.failedUnder(ctx, "store a version", err)
 			}
 			d.id, d.process = stored.ID, stored.Process
 		}
@@ -163,7 +163,7 @@ func (e *Engine) TerminateAll(ctx context.Context, v store.Version) error {
 	for _, b := range e.backends {
 		counts, err := b.store.Counts(ctx)
 		if err != nil {
-			return b.failed("count instances", err)
+			return b.failedUnder(ctx, "count instances", err)
 		}
 		if i := slices.IndexFunc(counts, func(c store.Count) bool { return c.Name == v.Name && c.Hash == v.Hash }); i >= 0 {
 			live := store.Filter{Process: counts[i].Process, Deployment: counts[i].Deployment, Status: store.StatusesOf(vm.Running, vm.Suspended)}
@@ -179,7 +179,7 @@ func (e *Engine) terminateAll(ctx context.Context, b *backend, live store.Filter
 	for before := store.ID(0); ; {
 		rows, err := b.store.List(ctx, live, before, config.SweepBatch)
 		if err != nil {
-			return b.failed("list instances", err)
+			return b.failedUnder(ctx, "list instances", err)
 		}
 		if len(rows) == 0 {
 			return nil
