@@ -51,6 +51,9 @@ type call struct {
 	hooked bool
 }
 
+// callPrefix begins the id that a binding is given for a call.
+const callPrefix = "urn:tutti:call:"
+
 // key is the same whenever and by whichever engine the call is sent.
 func (c *call) key() string { return c.name + ":" + strconv.FormatUint(c.ID, 10) }
 

@@ -163,6 +163,8 @@ func (e *Engine) direct(f family, m *message) error {
 	return e.perform(f.current.backend, m.ID, job{messages: []*message{m}, start: f.current}).err
 }
 
+// post puts m in the inbox. The limit is checked before the commit and not by it, so
+// senders that come together may each take the last place.
 func (e *Engine) post(f family, m *message) error {
 	d := f.versions[0]
 	waiting, err := d.backend.store.Waiting(context.Background(), d.process)

@@ -2,8 +2,8 @@
 // steps instances, keeps their timers and makes their calls. It knows no
 // process language and no wire format.
 //
-// Make an engine with [New], give it its processes with [Engine.Deploy], then
-// [Engine.Start] it and hand it messages with [Engine.Deliver].
+// Make an engine with [New], give it its processes with [Engine.Keep] and
+// [Engine.Serve], then [Engine.Start] it and hand it messages with [Engine.Deliver].
 //
 // # Steps
 //

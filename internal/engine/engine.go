@@ -89,10 +89,10 @@ func New(o Options) *Engine {
 	return e
 }
 
-// Start rebuilds the versions that have live instances and were not deployed,
+// Start rebuilds the versions that have live instances and are not served,
 // and sets timers, early messages and unanswered calls going. Call it once,
-// after the first Deploys and before Deliver. Its cost does not grow with the
-// number of instances.
+// after the first Serve and before Deliver. Its cost does not grow with
+// the number of instances.
 func (e *Engine) Start(ctx context.Context) error {
 	if err := e.placeListeners(ctx); err != nil {
 		return fmt.Errorf("starting the engine: %w", err)

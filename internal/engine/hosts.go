@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
@@ -39,9 +38,6 @@ type Trip interface {
 	// Close has the host drop the work.
 	Close()
 }
-
-// callPrefix begins the id that a binding is given for a call.
-const callPrefix = "urn:tutti:call:"
 
 // Spread gives the engine hosts. It must be called before Start. With volatile,
 // no instance is worth checkpoints, as the store does not outlast the engine.
@@ -91,7 +87,7 @@ func (e *Engine) callFromHost(ctx context.Context, c *call) (*value.Message, err
 		if host == "" {
 			return e.callBinding(ctx, c)
 		}
-		m, err := e.hosts.Call(ctx, host, c.deployment.Process, c.Call, callPrefix+c.key())
+		m, err := e.hosts.Call(ctx, host, c.deployment.Process, c.Call, c.uri())
 		switch {
 		case !errors.Is(err, ErrHostLost) || ctx.Err() != nil:
 			return m, err
@@ -118,8 +114,7 @@ func (e *Engine) Relay(ctx context.Context, p *Process, made vm.Call, id string)
 	}
 	defer e.leave()
 	made.Moved = true // Its branch may yet move, and make it again.
-	c := &call{Call: made, deployment: &deployment{Process: p}, trace: trace.From(ctx)}
-	c.name, _, _ = strings.Cut(strings.TrimPrefix(id, callPrefix), ":")
+	c := &call{Call: made, deployment: &deployment{Process: p}, name: InstanceOfCall(id), trace: trace.From(ctx)}
 	if c.routes = e.local(c); c.routes == nil {
 		return e.callBinding(ctx, c)
 	}

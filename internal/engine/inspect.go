@@ -26,14 +26,14 @@ func (e *Engine) Inspect(ctx context.Context, id string, read func(*vm.State)) e
 	if err := e.inspectLive(b, row.ID, read); !errors.Is(err, errAgain) {
 		return err
 	}
-	s, err := e.stored(ctx, b, row.ID) // It has ended, or is stuck.
+	s, err := e.storedState(ctx, b, row.ID) // It has ended, or is stuck.
 	if err == nil {
 		read(s)
 	}
 	return err
 }
 
-func (e *Engine) stored(ctx context.Context, b *backend, id store.ID) (*vm.State, error) {
+func (e *Engine) storedState(ctx context.Context, b *backend, id store.ID) (*vm.State, error) {
 	r, err := b.store.Load(ctx, id)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
@@ -73,3 +73,51 @@ func (e *Engine) inspectLive(b *backend, id store.ID, read func(*vm.State)) erro
 	}
 	return <-outcome
 }
+
+// Examine is like [Engine.Inspect], and also gives the instance's version of its
+// process. It reads a copy from the store if it can, and then holds nothing up.
+func (e *Engine) Examine(ctx context.Context, id string, read func(*Process, *vm.State)) error {
+	b, row, err := e.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	d, err := e.deployment(b, row.Deployment)
+	if err != nil {
+		return err
+	}
+	if !b.durable {
+		return e.Inspect(ctx, id, func(s *vm.State) { read(d.Process, s) })
+	}
+	s, err := e.storedState(ctx, b, row.ID)
+	if err == nil {
+		read(d.Process, s)
+	} else if ctx.Err() == nil && !errors.Is(err, ErrStore) && !errors.Is(err, ErrNotFound) {
+		return &stateError{err}
+	}
+	return err
+}
+
+// VersionOf returns the version of its process that an instance runs on.
+func (e *Engine) VersionOf(ctx context.Context, id string) (*Process, error) {
+	b, row, err := e.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	d, err := e.deployment(b, row.Deployment)
+	if err != nil {
+		return nil, err
+	}
+	return d.Process, nil
+}
+
+// A stateError is an [ErrNoState] of a durable instance.
+type stateError struct{ cause error }
+
+func (s *stateError) Error() string {
+	if errors.Is(s.cause, ErrNoState) {
+		return "the instance ended before it had a state to store"
+	}
+	return s.cause.Error()
+}
+
+func (*stateError) Is(target error) bool { return target == ErrNoState }

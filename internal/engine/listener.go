@@ -133,13 +133,9 @@ func (e *Engine) Listeners() []ListenerStatus {
 	return all
 }
 
-// SlowestListener returns the stored place of the listener that is furthest
-// behind in Options.Store, or false if the engine has none. The places of
-// listeners that are no longer configured are kept, but hold nothing back.
-func (e *Engine) SlowestListener(ctx context.Context) (store.Bookmark, bool, error) {
-	return e.slowestListener(ctx, e.backends[0])
-}
-
+// slowestListener returns the stored place of the listener that is furthest
+// behind in a store, or false if the engine has none. The places of listeners
+// that are no longer configured are kept, but hold nothing back.
 func (e *Engine) slowestListener(ctx context.Context, in *backend) (store.Bookmark, bool, error) {
 	bookmarks, err := in.store.Bookmarks(ctx)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 type Options struct {
 	// Store is nil to run every process in memory. The engine does not close it.
 	Store store.Store
-	// Rebuild compiles a version that is stored but was not given to Deploy, from
+	// Rebuild compiles a version that is stored but was not given to Serve, from
 	// its process's name, as {namespace}name, and its Hash and Archive.
 	Rebuild func(name, hash string, archive []byte) (*Process, error)
 	// Follow, unless nil, is called on a node of a cluster whenever another may have

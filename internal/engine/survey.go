@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -164,51 +163,3 @@ func describe(row *store.Instance, process, hash string) Instance {
 		Ended: row.Ended, Parked: row.Parked, Stuck: row.Stuck, Fault: row.Fault, Reason: row.Reason,
 	}
 }
-
-// Examine is like [Engine.Inspect], and also gives the instance's version of its
-// process. It reads a copy from the store if it can, and then holds nothing up.
-func (e *Engine) Examine(ctx context.Context, id string, read func(*Process, *vm.State)) error {
-	b, row, err := e.find(ctx, id)
-	if err != nil {
-		return err
-	}
-	d, err := e.deployment(b, row.Deployment)
-	if err != nil {
-		return err
-	}
-	if !b.durable {
-		return e.Inspect(ctx, id, func(s *vm.State) { read(d.Process, s) })
-	}
-	s, err := e.stored(ctx, b, row.ID)
-	if err == nil {
-		read(d.Process, s)
-	} else if ctx.Err() == nil && !errors.Is(err, ErrStore) && !errors.Is(err, ErrNotFound) {
-		return &stateError{err}
-	}
-	return err
-}
-
-// VersionOf returns the version of its process that an instance runs on.
-func (e *Engine) VersionOf(ctx context.Context, id string) (*Process, error) {
-	b, row, err := e.find(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	d, err := e.deployment(b, row.Deployment)
-	if err != nil {
-		return nil, err
-	}
-	return d.Process, nil
-}
-
-// A stateError is an [ErrNoState] of a durable instance.
-type stateError struct{ cause error }
-
-func (s *stateError) Error() string {
-	if errors.Is(s.cause, ErrNoState) {
-		return "the instance ended before it had a state to store"
-	}
-	return s.cause.Error()
-}
-
-func (*stateError) Is(target error) bool { return target == ErrNoState }

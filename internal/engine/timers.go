@@ -13,7 +13,7 @@ import (
 func (e *Engine) sweepTimers(b *backend) {
 	s := newSweep[store.ID](e, &b.timers)
 	s.run(func(now time.Time) (time.Time, error) {
-		// Under a backlog, work that is under way must not wait for yet more to begin.
+		// Under a backlog, let the goroutines that are ready run before more steps are handed out.
 		runtime.Gosched()
 		due, next, err := b.store.Due(context.Background(), now, s.limit(), e.catalog.brokenIn(b))
 		if err != nil {

@@ -2,6 +2,17 @@ package store
 
 import "context"
 
+// Journal reads events.
+type Journal interface {
+	// Events returns the batches of an instance, in order.
+	Events(ctx context.Context, id ID) ([]Batch, error)
+	// Feed returns the batches that follow a cursor, in order of commit, and the
+	// cursor that follows them. No batch ever appears before a cursor given out.
+	// It stops at limit batches, or after the one that takes their data to
+	// config.EventBytes.
+	Feed(ctx context.Context, after Cursor, limit int) ([]Batch, Cursor, error)
+}
+
 // Bookmarks keeps each listener's place among the batches of a [Journal].
 type Bookmarks interface {
 	// Present returns a cursor that every batch committed from now on follows.

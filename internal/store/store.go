@@ -32,7 +32,7 @@ import (
 	"time"
 )
 
-// ErrNotFound says that there is no such instance, receipt or deployment.
+// ErrNotFound says that there is no such instance, receipt, dead letter or deployment.
 var ErrNotFound = errors.New("not found")
 
 // ErrUnknownOutcome marks a failed commit that may have been applied all the
@@ -117,15 +117,4 @@ type Inbox interface {
 	Receipt(ctx context.Context, key string) (Receipt, error)
 	// Purge deletes up to limit receipts that have expired, and says how many.
 	Purge(ctx context.Context, now time.Time, limit int) (int, error)
-}
-
-// Journal reads events.
-type Journal interface {
-	// Events returns the batches of an instance, in order.
-	Events(ctx context.Context, id ID) ([]Batch, error)
-	// Feed returns the batches that follow a cursor, in order of commit, and the
-	// cursor that follows them. No batch ever appears before a cursor given out.
-	// It stops at limit batches, or after the one that takes their data to
-	// config.EventBytes.
-	Feed(ctx context.Context, after Cursor, limit int) ([]Batch, Cursor, error)
 }

@@ -38,6 +38,10 @@ func (t *tx) leaving(c *store.Change) ([]store.Message, bool) {
 	return messages, true
 }
 
+func (t *tx) notDead(id store.ID) bool {
+	return !t.exists(`SELECT 1 FROM messages WHERE id = ? AND dead IS NOT NULL`, int64(id))
+}
+
 func (t *tx) writeInbox(c *store.Change, leaving []store.Message) {
 	for i := range leaving {
 		t.file(&leaving[i], -1, `DELETE FROM queues WHERE process = ? AND key = ? AND route = ? AND arrived = ? AND message = ?`)

@@ -159,7 +159,3 @@ func (s *Store) DeadLetter(ctx context.Context, id store.ID) (d store.DeadLetter
 		[]any{int64(id)}, messageFields(&d.Message, &d.Body, &d.Reason)...)
 	return d, r.found(ok)
 }
-
-func (t *tx) notDead(id store.ID) bool {
-	return !t.exists(`SELECT 1 FROM messages WHERE id = ? AND dead IS NOT NULL`, int64(id))
-}
