@@ -32,9 +32,8 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 			caller = sender + "\x00"
 		}
 	}
-	if errors.Is(err, ErrUnroutable) && in.ID != "" && len(f.versions) > 0 && !in.Divert {
-		// It may repeat one that was taken, as before its process was retired.
-		m, err = &message{content: in.Message, refusal: err}, nil
+	if err != nil && in.ID != "" {
+		m, err = asRepeat(f, in.Message, err)
 	}
 	if err != nil {
 		return nil, err
@@ -164,6 +163,8 @@ func (e *Engine) direct(f family, m *message) error {
 	return e.perform(f.current.backend, m.ID, job{messages: []*message{m}, start: f.current}).err
 }
 
+// post puts m in the inbox. The limit is checked before the commit and not by it, so
+// senders that come together may each take the last place.
 func (e *Engine) post(f family, m *message) error {
 	d := f.versions[0]
 	waiting, err := d.backend.store.Waiting(context.Background(), d.process)
