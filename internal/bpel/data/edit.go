@@ -1,7 +1,6 @@
 package data
 
 import (
-	"cmp"
 	"log/slog"
 	"slices"
 
@@ -98,19 +97,22 @@ func (t *Target) ReplaceAll(x *vm.Execution, list value.Value) error {
 	if err != nil {
 		return err
 	}
-	parent, changed, err := Without(targets)
-	if err != nil || targets[0].Node().Kind() != tree.ElementNode {
-		return cmp.Or[error](err, fault.SelectionFailure.Errorf("<to> must select elements"))
+	first, nodes := targets[0].Node(), slices.Collect(list.Element().Children())
+	if first.Kind() != tree.ElementNode {
+		return fault.SelectionFailure.Errorf("<to> must select elements")
 	}
-	first, nodes := targets[0], slices.Collect(list.Element().Children())
 	for i, n := range nodes {
 		if n.Kind() == tree.ElementNode {
-			nodes[i] = rename(n, first.Node().Name(), first.Node().Prefix())
+			nodes[i] = rename(n, first.Name(), first.Prefix())
 		} else {
-			nodes[i] = first.Node().WithText(n.Text())
+			nodes[i] = first.WithText(n.Text())
 		}
 	}
-	return t.stageRoot(x, parent.Replace(changed.Splice(first.Index(), first.Index(), nodes...)))
+	parent, changed, err := exchange(targets, nodes)
+	if err != nil {
+		return err
+	}
+	return t.stageRoot(x, parent.Replace(changed))
 }
 
 // Remove takes the nodes of the target out of their parent.
@@ -147,7 +149,11 @@ func InsertBeside(targets []tree.Cursor, after bool, nodes []*tree.Node) (tree.C
 }
 
 // Without returns the one parent of targets, and what it becomes without them.
-func Without(targets []tree.Cursor) (tree.Cursor, *tree.Node, error) {
+func Without(targets []tree.Cursor) (tree.Cursor, *tree.Node, error) { return exchange(targets, nil) }
+
+// exchange is [Without], but puts nodes where the first of targets was. It does both
+// at once, since a removal joins the text on either side and so loses the place.
+func exchange(targets []tree.Cursor, nodes []*tree.Node) (tree.Cursor, *tree.Node, error) {
 	if len(targets) == 0 {
 		return tree.Cursor{}, nil, fault.SelectionFailure.Errorf("there is no node to remove")
 	}
@@ -167,11 +173,15 @@ func Without(targets []tree.Cursor) (tree.Cursor, *tree.Node, error) {
 		}
 	}
 	n = n.WithAttrs(slices.DeleteFunc(attrs, func(a *tree.Node) bool { return a == nil }))
-	if i := targets[0].Index(); len(gone) == 1 && len(targets) == 1 {
-		return parent, n.Splice(i, i+1), nil // which does not copy a long list
+	first := targets[0].Index()
+	if len(gone) == 1 && len(targets) == 1 {
+		return parent, n.Splice(first, first+1, nodes...), nil // which does not copy a long list
 	}
 	var kept []*tree.Node
 	for i := range n.Len() {
+		if i == first {
+			kept = append(kept, nodes...)
+		}
 		if !gone[i] {
 			kept = append(kept, n.Child(i))
 		}

@@ -331,13 +331,19 @@ func TestOracle(t *testing.T) {
 	edit := func(operation, from, to string) string {
 		return echo + assign(`<bpelx:`+operation+`><bpelx:from>`+from+`</bpelx:from><bpelx:to>`+to+`</bpelx:to></bpelx:`+operation+`>`)
 	}
+	amidText := func(to string) string {
+		return assign(`<copy><from><literal><t:out xmlns="">1<b/>2<b/>4</t:out></literal></from><to>$out.p</to></copy>`,
+			`<bpelx:copyList><bpelx:from>$in.p/n</bpelx:from><bpelx:to>`+to+`</bpelx:to></bpelx:copyList>`)
+	}
 	xsl := map[string]string{"xsl/a.xsl": stylesheet}
 	try(t, "", map[string]sample{
-		"append":       {body: edit("append", "$in.p/item", "$out.p"), want: whole + "<item>x</item><item>y</item>"},
-		"insertBefore": {body: edit("insertBefore", "$in.p/n", "$out.p/a"), want: "<n>3</n>" + whole},
-		"insertAfter":  {body: edit("insertAfter", "$in.p/n", "$out.p/item"), want: whole + "<n>3</n>"},
-		"copyList":     {body: edit("copyList", "$in.p/item[2]", "$out.p/item"), want: "<a>hello</a><n>3</n><item>y</item>"},
-		"remove":       {body: echo + assign(`<extensionAssignOperation><bpelx:remove><bpelx:target>$out.p/item</bpelx:target></bpelx:remove></extensionAssignOperation>`), want: "<a>hello</a><n>3</n>"},
+		"append":             {body: edit("append", "$in.p/item", "$out.p"), want: whole + "<item>x</item><item>y</item>"},
+		"insertBefore":       {body: edit("insertBefore", "$in.p/n", "$out.p/a"), want: "<n>3</n>" + whole},
+		"insertAfter":        {body: edit("insertAfter", "$in.p/n", "$out.p/item"), want: whole + "<n>3</n>"},
+		"copyList":           {body: edit("copyList", "$in.p/item[2]", "$out.p/item"), want: "<a>hello</a><n>3</n><item>y</item>"},
+		"remove":             {body: echo + assign(`<extensionAssignOperation><bpelx:remove><bpelx:target>$out.p/item</bpelx:target></bpelx:remove></extensionAssignOperation>`), want: "<a>hello</a><n>3</n>"},
+		"copyList amid text": {body: amidText("$out.p/b[1]"), want: "1<b>3</b>2<b/>4"},
+		"copyList over two":  {body: amidText("$out.p/b"), want: "1<b>3</b>24"},
 		"in 1.1": {version: version11, want: whole + "<a>hello</a>", body: echo +
 			assign(`<bpelx:append><bpelx:from variable="in" part="p" query="/t:in/a"/><bpelx:to variable="out" part="p" query="/t:out"/></bpelx:append>`)},
 		"insertMissingToData":  {body: `<assign><copy bpelx:insertMissingToData="yes"><from>1</from><to>$out.p/a</to></copy></assign>`, want: "<a>1</a>"},
