@@ -12,7 +12,10 @@
 //	link.go       three-state links, and locks
 //	timer.go      alarms
 //	call.go       calls to partners
-//	listen.go     incoming messages, their keys and their open requests
+//	session.go    conversations with stateful partners
+//	listen.go     incoming messages
+//	key.go        correlation keys
+//	request.go    requests that await their reply
 //	place.go      the host that an execution is on
 //	ship.go       executions that run wholly on their hosts
 //	debug.go      points at which a debugger can stop

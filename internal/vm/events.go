@@ -36,6 +36,13 @@ func (p *Program) EachEvent(instance string, batch []byte, visit func(*event.Eve
 	return w.walk(batch)
 }
 
+// BatchStart returns the seq of the first event of a batch, and the time of its step.
+func BatchStart(batch []byte) (seq uint64, at time.Time) {
+	r := pack.NewReader(batch)
+	r.Uint() // the format
+	return r.Uint(), time.UnixMicro(r.Int())
+}
+
 type eventWalk struct {
 	program  *Program
 	instance string

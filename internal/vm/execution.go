@@ -112,6 +112,15 @@ func (x *Execution) Dismiss() { x.state.discard(x) }
 // Node returns the node that x runs.
 func (x *Execution) Node() Node { return x.site.node }
 
+// Serial returns a number that no other execution of the instance has had.
+func (x *Execution) Serial() uint64 { return x.serial }
+
+// Site returns the place in the source of the node that x runs.
+func (x *Execution) Site() *Site { return x.site }
+
+// Started reports whether the node of x has been entered.
+func (x *Execution) Started() bool { return x.is(started) }
+
 // Parent returns the execution that x is a child of.
 func (x *Execution) Parent() *Execution { return x.parent }
 
@@ -131,7 +140,7 @@ func (x *Execution) Now() time.Time { return x.state.env.Now }
 // expression. Its Env is x. It is valid until the next call.
 func (x *Execution) Context() *xpath.Context {
 	c := &x.state.context
-	*c = xpath.Context{}
+	*c = xpath.Context{} // Filled in place, which is quicker than copying a literal.
 	c.Env, c.Budget = x, xpath.Budget(x.state.env.MaxWork)
 	return c
 }

@@ -34,6 +34,13 @@ const (
 	slotKinds
 )
 
+func (k SlotKind) String() string {
+	return [slotKinds]string{
+		VariableSlot: "variable", EndpointSlot: "partner link", KeySlot: "correlation set",
+		RequestSlot: "request", LinkSlot: "link", SessionSlot: "session",
+	}[k]
+}
+
 // Slot is a place in a frame.
 type Slot struct {
 	Kind SlotKind

@@ -12,6 +12,3 @@ type LogLine struct {
 func (x *Execution) Log(level slog.Level, text string) {
 	x.state.effects.Log = append(x.state.effects.Log, LogLine{level, text})
 }
-
-// Serial returns a number that no other execution of the instance has had.
-func (x *Execution) Serial() uint64 { return x.serial }

@@ -24,9 +24,6 @@ type Hesitant interface {
 	WouldWait(x *Execution) bool
 }
 
-// Site returns the place in the source of the node that x runs.
-func (x *Execution) Site() *Site { return x.site }
-
 // Probe is what a debugger sees of an instance. It may be kept.
 type Probe struct {
 	Breakpoints []Breakpoint
@@ -112,6 +109,3 @@ func (s *State) Within(env *Env, run uint64, read func(*Execution)) error {
 
 // Masking reports whether the program has a variable that must not be shown.
 func (x *Execution) Masking() bool { return x.state.program.Declares(x.state.env.Masked) }
-
-// Started reports whether the node of x has been entered.
-func (x *Execution) Started() bool { return x.is(started) }

@@ -1,7 +1,11 @@
 package vm
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,6 +49,30 @@ func (p *Program) Add(n Node) {
 
 // Activity returns the site of the activity with a number, or nil.
 func (p *Program) Activity(number int) *Site { return p.sites[siteID{number: number}] }
+
+// Activities yields the site of each activity, in no order.
+func (p *Program) Activities() iter.Seq[*Site] {
+	return func(yield func(*Site) bool) {
+		for _, s := range p.sites {
+			if s.Role == 0 && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// Nodes yields every node with its site, those that the source only implies too, in
+// the order of the source.
+func (p *Program) Nodes() iter.Seq2[*Site, Node] {
+	inOrder := func(a, b *Site) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Role, b.Role)) }
+	return func(yield func(*Site, Node) bool) {
+		for _, s := range slices.SortedFunc(maps.Values(p.sites), inOrder) {
+			if !yield(s, s.node) {
+				return
+			}
+		}
+	}
+}
 
 // Node is a piece of a program. A node kind embeds a [Site], and implements
 // whichever of [Parent], [Waker], [Catcher], [Terminator], [Joiner], [Sleeper],

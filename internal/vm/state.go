@@ -90,6 +90,9 @@ func (s *State) Fault() *value.Fault { return s.fault }
 // Trace returns the context of the request that started the instance.
 func (s *State) Trace() trace.Context { return s.trace }
 
+// Progress grows with each activity that an instance starts and each event that it makes.
+func (s *State) Progress() uint64 { return s.serial + s.log.seq }
+
 func (s *State) nextSerial() uint64 {
 	s.serial++
 	return s.serial

@@ -34,8 +34,9 @@ type Env struct {
 	Durable bool
 }
 
-// Input is something that happens to an instance: a *[Start], *[Delivery],
-// *[Answer], *[Park], *[Retry], *[GiveUp], [Suspend], [Resume] or *[Terminate].
+// Input is something that happens to an instance, such as a message (*[Start],
+// *[Delivery]), the end of a call (*[Answer], *[Park]), news from a host (*[Report])
+// or an operator's command ([Suspend], *[Terminate], *[Edit], [Proceed]).
 // Time passes by Env.Now alone, so a step may have no input.
 type Input interface {
 	// apply reports false if the input is refused, and then changes nothing.

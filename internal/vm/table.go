@@ -75,6 +75,10 @@ func (s *State) extend(p *page) *Execution {
 // root returns the execution of the program's root, once there is one.
 func (s *State) root() *Execution { return s.first.places[0] }
 
+// Root returns the outermost execution, by which a language can read an instance
+// between steps. Nothing may be changed through it. The instance must have started.
+func (s *State) Root() *Execution { return s.root() }
+
 // free returns the place of x, which has been released and is in no list.
 func (s *State) free(x *Execution) {
 	x.touch()

@@ -17,6 +17,19 @@ func (x *Execution) SetAlarm(tag int, due time.Time) {
 	x.await(&wait{kind: timerWait, tag: tag, due: due.UnixMicro()})
 }
 
+// ResetAlarm is SetAlarm, but first withdraws any alarm of x that has the tag.
+// An execution that sets one alarm again and again then stays the same size.
+func (x *Execution) ResetAlarm(tag int, due time.Time) {
+	for _, w := range x.waits {
+		if w.kind == timerWait && w.tag == tag {
+			x.state.cancel(w)
+			break
+		}
+	}
+	x.SetAlarm(tag, due)
+	x.touch()
+}
+
 // ring sets off the earliest alarm if it is due by limit, and reports whether
 // there was one.
 func (s *State) ring(limit time.Time) bool {
