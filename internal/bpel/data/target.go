@@ -39,7 +39,7 @@ func (t *Target) To() To {
 
 // Write stages the replacement of all that the place holds.
 func (p *Place) Write(x *vm.Execution, v value.Value) error {
-	if p.Simple() && p.part < 0 && v.Kind() == value.NumberKind { // as loops do, so it is quick
+	if p.Simple() && p.part < 0 && v.Kind() == value.NumberKind { // a loop's counter, which needs no checks
 		x.Stage(p.Variable.Slot, v)
 		return nil
 	}

@@ -167,7 +167,7 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	write(w, http.StatusOK, x.version.contentType(), b.data)
 }
 
-func isUnread(part value.Value) bool { return part.Element() != nil && !part.Element().Read() }
+func isUnread(part value.Value) bool { return part.Element() != nil && !part.Element().WasRead() }
 
 // maxID bounds a message id, which the handler is likely to store and index.
 const maxID = 1024

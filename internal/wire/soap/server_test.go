@@ -241,7 +241,7 @@ func TestForwardedPartsAreNeverBuilt(t *testing.T) {
 		body   string
 	}{{mixed, "<s:order>" + bulk + "</s:order>"}, {mixed, call}, {rpcOnly, call}} {
 		w := post(c.server, in11(c.body))
-		if built := got.Message.Parts[0].Element().Read(); built || !strings.Contains(w.Body.String(), bulk) {
+		if built := got.Message.Parts[0].Element().WasRead(); built || !strings.Contains(w.Body.String(), bulk) {
 			t.Errorf("%s: built is %v, and the answer has %d bytes", got.Operation.Name, built, w.Body.Len())
 		}
 	}

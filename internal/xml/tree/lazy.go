@@ -38,9 +38,9 @@ func (n *Node) lazy() *lazy {
 	return nil
 }
 
-// Read reports false for an element at [Options.LazyDepth] whose content nothing
-// has looked into. Unless [Options.Prebuild] was set, that content has no nodes.
-func (n *Node) Read() bool {
+// WasRead is false only for an element whose content is held as text (see
+// [Options.LazyDepth]) and has not been looked into, even if it was prebuilt.
+func (n *Node) WasRead() bool {
 	l := n.lazy()
 	return l == nil || l.read.Load()
 }

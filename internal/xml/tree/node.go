@@ -53,6 +53,14 @@ func (n *Node) Name() Name { return n.tag.Name }
 // Prefix returns the prefix that n's name was written with.
 func (n *Node) Prefix() string { return n.tag.prefix }
 
+// WrittenName returns n's name as prefix:local, or just local if it has no prefix.
+func (n *Node) WrittenName() string {
+	if n.tag.prefix == "" {
+		return n.tag.Local
+	}
+	return n.tag.prefix + ":" + n.tag.Local
+}
+
 // Scope returns the in-scope namespaces of an element.
 func (n *Node) Scope() *Scope { return n.scope }
 

@@ -330,11 +330,11 @@ func TestForwardedPartIsNeverBuilt(t *testing.T) {
 	if got := string(tree.Append(nil, sent, scope("s", "S", "", "D"))); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if part.Read() || sent.Child(0).Read() {
+	if part.WasRead() || sent.Child(0).WasRead() {
 		t.Error("the part was built")
 	}
 	before := part.String()
-	if part.Text() != "A" || !part.Read() || part.String() != before {
+	if part.Text() != "A" || !part.WasRead() || part.String() != before {
 		t.Errorf("after a look, the part is %s", part)
 	}
 }

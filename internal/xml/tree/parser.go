@@ -93,7 +93,7 @@ func (p *parser) fragment(scope *Scope) *syntaxError {
 // implied elements have no tags in the source.
 func (p *parser) content(implied int) (err *syntaxError) {
 	for err == nil && len(p.open) > 0 && p.pos < len(p.src) {
-		if p.dtd.lists == nil { // They may give a bare tag attributes.
+		if p.dtd.lists == nil { // A DOCTYPE's attribute lists may give a bare tag attributes.
 			p.plainContent()
 		}
 		switch next := p.peek(1); {

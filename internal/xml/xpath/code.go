@@ -40,7 +40,8 @@ type Code struct {
 	Value  Func
 	// Node is set only if the value is always exactly one node.
 	Node func(*Context) (tree.Cursor, error)
-	// Tally, unless it is nil, is quicker than Nodes and Node.
+	// Tally, unless it is nil, is quicker than Nodes and Node. Its first node is
+	// never a document node.
 	Tally Tally
 	// SchemaType may name the built-in XSD type, such as decimal or date, of which
 	// a string from the host is the lexical form. Only XPath 2.0 looks at it.

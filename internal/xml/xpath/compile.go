@@ -19,8 +19,8 @@ type Static struct {
 	Function func(name tree.Name, args []Code, call *Call) (code Code, known bool, err error)
 }
 
-// Compile turns a syntax tree into code, every closure of which is set (but
-// for Node). Errors from s come back as they are; any other is a *SyntaxError.
+// Compile turns a syntax tree into code, every closure of which is set (but for
+// Node and Tally). Errors from s come back as they are; any other is a *SyntaxError.
 func Compile(e Expr, s Static) (Code, error) {
 	x, err := (&compiler{static: s}).expr(e)
 	return x.Code, err

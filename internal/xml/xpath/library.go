@@ -84,7 +84,7 @@ func nodeFunction(name string) function {
 	case "namespace-uri":
 		return function{0, 1, 0, naming(func(n *tree.Node) string { return n.Name().Space })}
 	case "name":
-		return function{0, 1, 0, naming(func(n *tree.Node) string { return QName{n.Prefix(), n.Name().Local}.String() })}
+		return function{0, 1, 0, naming((*tree.Node).WrittenName)}
 	}
 	return function{}
 }

@@ -202,7 +202,7 @@ func (c *checker) checkMarkup(at Origin, name string, ids map[string]bool) {
 			tags.WriteString(tag(child) + " ")
 			c.checkMarkup(Origin{at.Document, child}, next, ids)
 		case child.Kind() == tree.ElementNode:
-			c.fail(Origin{at.Document, child}, "element %s is not allowed in this %s", written(child), tag(n))
+			c.fail(Origin{at.Document, child}, "element %s is not allowed in this %s", child.WrittenName(), tag(n))
 		case child.Kind() == tree.TextNode && !tree.IsSpace(child.Text()):
 			c.fail(at, "text is not allowed in %s", tag(n))
 		}
@@ -222,10 +222,10 @@ func (c *checker) checkMarkupAttributes(at Origin, r *rule) {
 				c.fail(here, "attribute %s: %v", name, &datatype.Error{Text: a.Text(), Expected: t.expected})
 			}
 		case name.Space == "" || name.Space == Namespace:
-			c.fail(here, "attribute %s is not allowed on this %s", written(a), tag(n))
+			c.fail(here, "attribute %s is not allowed on this %s", a.WrittenName(), tag(n))
 		case name.Space == tree.XMLNamespace && c.attributes[name] != nil:
 			if err := c.attributes[name].Type.ValidateText(a.Text(), nil); err != nil {
-				c.fail(here, "attribute %s: %v", written(a), err)
+				c.fail(here, "attribute %s: %v", a.WrittenName(), err)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ func (v *validator) invalid(format string, args ...any) *Invalid {
 
 // at moves a fault from an element to one of its attributes.
 func (e *Invalid) at(attr *tree.Node) *Invalid {
-	e.Path, e.Node = e.Path+"/@"+written(attr), attr
+	e.Path, e.Node = e.Path+"/@"+attr.WrittenName(), attr
 	return e
 }
 
@@ -32,10 +32,10 @@ func (e *Invalid) at(attr *tree.Node) *Invalid {
 func (v *validator) locate(indexes []int) (path string, n *tree.Node) {
 	n = v.root
 	var b strings.Builder
-	b.WriteString("/" + written(n))
+	b.WriteString("/" + n.WrittenName())
 	for _, index := range indexes {
 		child := n.Child(index)
-		b.WriteString("/" + written(child))
+		b.WriteString("/" + child.WrittenName())
 		position, namesakes := 0, 0
 		for i := range n.Len() {
 			if sibling := n.Child(i); sibling.Kind() == tree.ElementNode && sibling.Name() == child.Name() {
@@ -51,11 +51,4 @@ func (v *validator) locate(indexes []int) (path string, n *tree.Node) {
 		n = child
 	}
 	return b.String(), n
-}
-
-func written(n *tree.Node) string {
-	if n.Prefix() == "" {
-		return n.Name().Local
-	}
-	return n.Prefix() + ":" + n.Name().Local
 }

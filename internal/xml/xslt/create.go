@@ -129,7 +129,7 @@ func (c *compiler) plainText(e *element) (parts []text, ok bool) {
 // text is §7.2.
 func (c *compiler) text(e *element) action {
 	for n := range e.node.Elements() {
-		c.fail(place{e.document, n}, "%s is not allowed in %s", qualified(n), e)
+		c.fail(place{e.document, n}, "%s is not allowed in %s", n.WrittenName(), e)
 	}
 	s := e.node.Text()
 	switch unescaped := c.unescaped(e); {

@@ -31,11 +31,7 @@ func kind(n *tree.Node) string {
 func (e *element) kind() string { return kind(e.node) }
 
 // String returns the element's name as it was written.
-func (e *element) String() string { return qualified(e.node) }
-
-func qualified(n *tree.Node) string {
-	return xpath.QName{Prefix: n.Prefix(), Local: n.Name().Local}.String()
-}
+func (e *element) String() string { return e.node.WrittenName() }
 
 func (e *element) attr(local string) (string, bool) { return e.node.Attr(tree.Name{Local: local}) }
 
@@ -132,7 +128,7 @@ func (c *compiler) only(e *element, kinds ...string) []*element {
 		case slices.Contains(kinds, kind(n)):
 			children = append(children, c.checked(c.child(e, n)))
 		case n.Kind() == tree.ElementNode && !e.forwards:
-			c.fail(place{e.document, n}, "%s is not allowed in %s", qualified(n), e)
+			c.fail(place{e.document, n}, "%s is not allowed in %s", n.WrittenName(), e)
 		case n.Kind() == tree.TextNode && !isBlank(n):
 			c.fail(e.place, "text is not allowed in %s", e)
 		}

@@ -27,7 +27,7 @@ func (s site) explain(err error) error {
 	if _, located := errors.AsType[*tree.Error](err); located {
 		return err
 	}
-	return s.place().locate(fmt.Errorf("in %s=%.80q: %w", qualified(s.attr), s.attr.Text(), err))
+	return s.place().locate(fmt.Errorf("in %s=%.80q: %w", s.attr.WrittenName(), s.attr.Text(), err))
 }
 
 // levels is how much of the limit on depth the site uses if its expression

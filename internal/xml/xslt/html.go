@@ -62,7 +62,7 @@ func (w *htmlWriter) node(n *tree.Node, outer *tree.Scope, raw bool) {
 }
 
 func (w *htmlWriter) element(n *tree.Node, outer *tree.Scope) {
-	w.write("<", qualified(n))
+	w.write("<", n.WrittenName())
 	scope := w.declare(n, outer)
 	isHTML, name := n.Name().Space == "", ""
 	if isHTML {
@@ -85,7 +85,7 @@ func (w *htmlWriter) element(n *tree.Node, outer *tree.Scope) {
 		w.node(child, scope, name == "script" || name == "style")
 	}
 	if !isEmptyElement(name) {
-		w.write("</", qualified(n), ">")
+		w.write("</", n.WrittenName(), ">")
 	}
 }
 
@@ -110,7 +110,7 @@ func (w *htmlWriter) declare(n *tree.Node, scope *tree.Scope) *tree.Scope {
 }
 
 func (w *htmlWriter) attribute(a *tree.Node, isHTML bool) {
-	w.write(" ", qualified(a))
+	w.write(" ", a.WrittenName())
 	name, value := strings.ToLower(a.Name().Local), a.Text()
 	if isHTML && isBooleanAttribute(name) && strings.EqualFold(value, name) {
 		return

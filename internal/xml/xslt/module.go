@@ -62,9 +62,9 @@ func (t *importTree) read(m *module, ref reference) {
 		case n.Kind() == tree.TextNode:
 			t.fail(root.place, "text is not allowed in %s", root)
 		case n.Name().Space == "" && !root.forwards:
-			t.fail(place{doc, n}, "the top-level element %s must be in a namespace", qualified(n))
+			t.fail(place{doc, n}, "the top-level element %s must be in a namespace", n.WrittenName())
 		case kind(n) == "import" && !mayImport && !root.forwards:
-			t.fail(place{doc, n}, "%s must come before all other elements", qualified(n))
+			t.fail(place{doc, n}, "%s must come before all other elements", n.WrittenName())
 		case kind(n) != "":
 			t.topLevel(t.child(root, n), ref)
 		}
