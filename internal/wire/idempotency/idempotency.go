@@ -1,5 +1,5 @@
-// Package idempotency is how the JSON routes of processes and of flows take the
-// header Idempotency-Key, so that they take it alike. The engine remembers the keys.
+// Package idempotency is how SOAP, and the JSON routes of processes and of flows, take
+// the header Idempotency-Key, so that they take it alike. The engine remembers the keys.
 //
 // It follows draft-ietf-httpapi-idempotency-key-header, but for two things: a key
 // needs no quotes, and a repeat that comes before the first answer waits for it.
@@ -14,18 +14,22 @@ import (
 	"github.com/tutti/tutti/internal/engine"
 )
 
-// Header is the name of the header.
+// Header is the name of the header, in canonical form.
 const Header = "Idempotency-Key"
 
-// maxKey bounds a key, as it is bounded in SOAP.
-const maxKey = 1024
+// MaxKey bounds a key, and any other id of a message, since those are stored and indexed.
+const MaxKey = 1024
 
-var errTooLong = fmt.Errorf("the %s is longer than the limit of %d bytes", Header, maxKey)
+var errTooLong = fmt.Errorf("the %s is longer than the limit of %d bytes", Header, MaxKey)
 
 // Key returns the key of a request without its quotes, or "" if it has none.
 func Key(h http.Header) (string, error) {
-	key := strings.Trim(h.Get(Header), `" `)
-	if len(key) > maxKey {
+	values := h[Header]
+	if len(values) == 0 {
+		return "", nil
+	}
+	key := strings.Trim(values[0], `" `)
+	if len(key) > MaxKey {
 		return "", errTooLong
 	}
 	return key, nil

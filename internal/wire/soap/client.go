@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/value"
+	"github.com/tutti/tutti/internal/wire/idempotency"
 	"github.com/tutti/tutti/internal/wire/partner"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
@@ -131,7 +132,7 @@ func (op *operation) requestHeader(id string) http.Header {
 		h["SOAPAction"] = values[2:3:3] // Some old servers know only this spelling.
 	}
 	if id != "" {
-		h["Idempotency-Key"] = values[3:4:4]
+		h[idempotency.Header] = values[3:4:4]
 	}
 	return h
 }

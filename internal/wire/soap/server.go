@@ -19,6 +19,7 @@ import (
 
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/wire/auth"
+	"github.com/tutti/tutti/internal/wire/idempotency"
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
@@ -169,9 +170,6 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 
 func isUnread(part value.Value) bool { return part.Element() != nil && !part.Element().Read() }
 
-// maxID bounds a message id, which the handler is likely to store and index.
-const maxID = 1024
-
 // smallRequest is the size up to which it does no harm to build a part that is not
 // read. A larger rpc request to a path that also has document operations is parsed
 // again, so that its parts too stay unbuilt.
@@ -197,11 +195,11 @@ func (s *Server) read(r *http.Request, x *exchange) (Request, error) {
 		return Request{}, err
 	}
 	a := readAddressing(x.headers)
-	key := unquote(header(r.Header, "Idempotency-Key"))
-	id := cmp.Or(a.messageID, key)
-	if max(len(id), len(key)) > maxID {
-		return Request{}, fmt.Errorf("the message id is longer than the limit of %d bytes", maxID)
+	key, err := idempotency.Key(r.Header)
+	if err != nil || len(a.messageID) > idempotency.MaxKey {
+		return Request{}, fmt.Errorf("the message id is longer than the limit of %d bytes", idempotency.MaxKey)
 	}
+	id := cmp.Or(a.messageID, key)
 	x.addressing = a
 	action := cmp.Or(t.action, unquote(header(r.Header, "Soapaction")))
 	if s.lenient && s.router.has(path.Base(r.URL.Path)) {

@@ -129,6 +129,7 @@ func TestServerRefuses(t *testing.T) {
 		{"large", in11(strings.Repeat(" ", 5000)), nil, 413, "Client", "limit of 5000 bytes"},
 		{"deep", in11(strings.Repeat("<a>", 7) + strings.Repeat("</a>", 7)), nil, 500, "Client", "limit"},
 		{"long id", in11(order), []string{"Idempotency-Key", strings.Repeat("x", 2000)}, 500, "Client", "limit of 1024 bytes"},
+		{"long wsa:MessageID", envelope(ns11, "<wsa:MessageID>"+strings.Repeat("x", 1025)+"</wsa:MessageID>", order), nil, 500, "Client", "limit of 1024 bytes"},
 		{"multipart", "--", []string{"Content-Type", "multipart/related; boundary=x"}, 415, "Client", "MTOM"},
 		{"compressed", "", []string{"Content-Encoding", "gzip"}, 415, "Client", `"gzip" is not supported`},
 	} {
