@@ -3,6 +3,7 @@ package soap
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -35,11 +36,24 @@ func (l Limits) lazily(charset string, partDepth int) tree.Options {
 	return o
 }
 
+// ReadBody reads an HTTP body of a stated length, which is negative if unknown.
+func (l Limits) ReadBody(body io.Reader, length int64) ([]byte, error) {
+	b := buffer{data: make([]byte, 0, 1<<10)}
+	err := b.read(body, length, l.orDefaults().MaxSize)
+	return b.data, err
+}
+
 // sizeError is a message past the limit, which is its value.
 type sizeError int
 
 func (e sizeError) Error() string {
 	return fmt.Sprintf("the message is larger than the limit of %d bytes (limits.message_size)", int(e))
+}
+
+// IsTooLarge reports whether an error is about a message past the size limit.
+func IsTooLarge(err error) bool {
+	_, ok := errors.AsType[sizeError](err)
+	return ok
 }
 
 // buffers lends the memory that messages are read into and written in.

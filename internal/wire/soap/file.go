@@ -65,6 +65,15 @@ func (e *envelope) openFile(file string, data []byte, l Limits) error {
 	return nil
 }
 
+// FormatRequest returns the envelope of a request for an operation.
+func (p *Port) FormatRequest(o *wsdl.Operation, m *value.Message) ([]byte, error) {
+	op, err := p.operation(o)
+	if err != nil {
+		return nil, err
+	}
+	return p.appendEnvelope(nil, p.version, op.input, m, addressing{})
+}
+
 // FormatReply returns what the body of a reply to an operation would hold. It
 // is empty for a one-way operation.
 func (p *Port) FormatReply(o *wsdl.Operation, m *value.Message) ([]byte, error) {

@@ -101,8 +101,7 @@ func (r *router) has(name string) bool {
 // Reject answers a request with a Client fault that gives the reason, and with status
 // 500 whatever is wrong, as Axis2 does.
 func Reject(w http.ResponseWriter, r *http.Request, reason string) {
-	version, f := parseContentType(header(r.Header, "Content-Type")).version, fault{code: sender, reason: reason}
-	write(w, http.StatusInternalServerError, version.contentType(), f.appendEnvelope(nil, version, addressing{}.faultReply()))
+	writeUnread(w, r, http.StatusInternalServerError, fault{code: sender, reason: reason})
 }
 
 // IsLenient reports whether the port takes XML at the path of an operation, too.

@@ -78,6 +78,9 @@ func NewPort(defs *wsdl.Definitions, t *wsdl.PortType, at *wsdl.Port) (*Port, er
 // PortType returns the port type that p carries.
 func (p *Port) PortType() *wsdl.PortType { return p.portType }
 
+// Definitions returns the WSDL that p was compiled from.
+func (p *Port) Definitions() *wsdl.Definitions { return p.defs }
+
 // Declared returns the WSDL port that p was compiled from, or nil.
 func (p *Port) Declared() *wsdl.Port { return p.declared }
 
@@ -87,6 +90,18 @@ func (p *Port) Address() string {
 		return ""
 	}
 	return p.declared.Address
+}
+
+// OptionalParts returns the parts that a request may lack: those that the binding
+// puts in headers, or leaves out.
+func (p *Port) OptionalParts(o *wsdl.Operation) []*wsdl.Part {
+	op := p.byName[o.Name]
+	if op == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(o.Input.Parts), func(part *wsdl.Part) bool {
+		return slices.ContainsFunc(op.input.body, func(s slot) bool { return s.Index == part.Index })
+	})
 }
 
 const httpTransport = "http://schemas.xmlsoap.org/soap/http"

@@ -355,7 +355,12 @@ func NotFound(w http.ResponseWriter, r *http.Request, reason string) {
 // Refuse answers a request that has not been read, with a status and a fault
 // that gives the reason.
 func Refuse(w http.ResponseWriter, r *http.Request, status int, reason string) {
-	version, f := parseContentType(header(r.Header, "Content-Type")).version, fault{code: codeOf(status), reason: reason}
+	writeUnread(w, r, status, fault{code: codeOf(status), reason: reason})
+}
+
+// writeUnread answers in the version that a request's Content-Type suggests.
+func writeUnread(w http.ResponseWriter, r *http.Request, status int, f fault) {
+	version := parseContentType(header(r.Header, "Content-Type")).version
 	write(w, status, version.contentType(), f.appendEnvelope(nil, version, addressing{}.faultReply()))
 }
 
