@@ -8,7 +8,8 @@
 // goroutines.
 //
 // The envelope is read strictly, but a part is only checked for well-formedness
-// and is never built into a tree unless someone looks inside it. A call that
+// and is not built into a tree until someone looks inside it. The exception is a
+// small request to a server whose handler looked inside the last one. A call that
 // may have reached its partner is never sent again: whether to retry is the
 // caller's decision.
 //

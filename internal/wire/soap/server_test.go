@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -226,6 +227,47 @@ func TestServerFailures(t *testing.T) {
 	}
 }
 
+// isBuilt reports whether an element with a thousand children or more has its nodes
+// already. If not, a look inside has to allocate them.
+func isBuilt(n *tree.Node) bool {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	n.Child(0)
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc-before.TotalAlloc < 16<<10
+}
+
+func TestSmallRequestsArePrebuiltWhileTheHandlerReads(t *testing.T) {
+	var part *tree.Node
+	var reads bool
+	server := newShop(t).server(func(_ context.Context, r soap.Request) (*value.Message, error) {
+		if part = r.Message.Parts[0].Element(); reads {
+			part.Child(0)
+		}
+		return r.Message, nil
+	}, soap.ServerOptions{})
+	// The blank in the tag is lost if a part is written from its nodes.
+	small, large := strings.Repeat("<x >1</x>", 1500), strings.Repeat("<x >1</x>", 5000)
+	send := func(content string, read bool) {
+		t.Helper()
+		reads = read
+		if w := post(server, in11("<s:order>"+content+"</s:order>")); !strings.Contains(w.Body.String(), content) {
+			t.Errorf("the part did not come back as it was sent: %.300s", w.Body)
+		}
+	}
+	send(small, true)
+	if send(small, false); !isBuilt(part) {
+		t.Error("a small request is not built, though the last was read")
+	}
+	if send(small, false); isBuilt(part) {
+		t.Error("a small request is built, though the last was only passed on")
+	}
+	send(small, true)
+	if send(large, false); isBuilt(part) {
+		t.Error("a large request is built")
+	}
+}
+
 func TestForwardedPartsAreNeverBuilt(t *testing.T) {
 	shop := newShop(t)
 	bulk := strings.Repeat("<x>1</x>", 5000)
@@ -242,7 +284,7 @@ func TestForwardedPartsAreNeverBuilt(t *testing.T) {
 		body   string
 	}{{mixed, "<s:order>" + bulk + "</s:order>"}, {mixed, call}, {rpcOnly, call}} {
 		w := post(c.server, in11(c.body))
-		if built := got.Message.Parts[0].Element().Read(); built || !strings.Contains(w.Body.String(), bulk) {
+		if built := isBuilt(got.Message.Parts[0].Element()); built || !strings.Contains(w.Body.String(), bulk) {
 			t.Errorf("%s: built is %v, and the answer has %d bytes", got.Operation.Name, built, w.Body.Len())
 		}
 	}
