@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 
@@ -144,12 +145,13 @@ func (p Plan) timeOf(n float64) time.Duration {
 
 // String describes the plan for people.
 func (p Plan) String() string {
-	level := fmt.Sprintf("%g users", p.Peak())
+	peak := strconv.FormatFloat(p.Peak(), 'f', -1, 64)
+	level := peak + " users"
 	switch {
 	case p.Model == Once:
 		return "one instance"
 	case p.Model == Open:
-		level = fmt.Sprintf("%g arrivals a second", p.Peak())
+		level = peak + " arrivals a second"
 	case p.Peak() == 1:
 		level = "1 user"
 	}

@@ -41,6 +41,12 @@ func TestArrivalsFollowTheStages(t *testing.T) {
 	}
 }
 
+func TestAPlanIsDescribedWithNoExponent(t *testing.T) {
+	equal(t, "users", users(1e6, 0, time.Second).String(), "1000000 users for 1s")
+	equal(t, "a high rate", rate(2.5e6, time.Second).String(), "2500000 arrivals a second for 1s")
+	equal(t, "a low rate", rate(0.5, time.Minute).String(), "0.5 arrivals a second for 1m0s")
+}
+
 func TestMergedPercentilesAreThoseOfAllTheTimes(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 20 {
