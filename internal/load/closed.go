@@ -56,7 +56,8 @@ func (g *generator) keepUsers(ctx context.Context) {
 	}
 	tick := time.NewTicker(rampInterval)
 	defer tick.Stop()
-	for c.left.Load() < g.share.Count && ctx.Err() == nil {
+	for last := (queueLength{at: time.Now()}); c.left.Load() < g.share.Count && ctx.Err() == nil; {
+		last = c.recordWaiting(last)
 		wanted := g.share.below(g.plan.level(time.Since(g.began)))
 		for i := c.wanted.Swap(wanted); i < wanted; i++ {
 			users[i].call()
@@ -67,6 +68,22 @@ func (g *generator) keepUsers(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// A queueLength is how many users were ready to start at some time.
+type queueLength struct {
+	users int
+	at    time.Time
+}
+
+// recordWaiting records the wait of the ready users since the last look, which no
+// latency includes. It goes by the shorter queue, so that a passing burst does not count.
+func (c *crowd) recordWaiting(last queueLength) queueLength {
+	now := queueLength{len(c.ready), time.Now()}
+	if standing := min(last.users, now.users); standing > 0 {
+		c.recorder.update(func(s *sample) { s.Waited += time.Duration(standing) * now.at.Sub(last.at) })
+	}
+	return now
 }
 
 func (c *crowd) start(ctx context.Context) {

@@ -32,6 +32,8 @@ type sample struct {
 	Active int64
 	// Queued is how long a goroutine that could run waited for a core, on average.
 	Queued time.Duration
+	// Waited is the sum of the times for which users were ready, but not yet started.
+	Waited time.Duration
 	// Overdue is how long after its time the sample was taken.
 	Overdue time.Duration
 	// OutOfRows says that an instance was not started for want of a data row.

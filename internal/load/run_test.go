@@ -333,6 +333,41 @@ func TestALongRunHasABoundedTimeline(t *testing.T) {
 	equal(t, "the last point", last, Point{Seconds: 10752, Rate: 4, Active: 7, P50: 3, P95: 3, P99: 3})
 }
 
+// Here the starters wait for rows. The users queue in the same way when CPU is short,
+// and the calls that do start may then be as quick as ever.
+func TestUsersWhoWaitToStartAreWarnedOf(t *testing.T) {
+	for delay, want := range map[time.Duration]bool{0: false, 50 * time.Millisecond: true} {
+		with(t, func(r *rig) {
+			r.rows, r.reuse = "a\n1\n", true
+			r.input("${row.a}")
+			r.takes(100 * time.Millisecond)
+			r.prepare()
+			g, err := newGenerator(r.App, r.Definitions[0], distantBench{r.App.Workbench(), delay}, Local, order{r.Script, users(100, 0, 2*time.Second), share{1, 100, 100, 0}})
+			r.check(err)
+			c, got := newCollector(), new(Result)
+			g.runToEnd(r.ctx, func(s sample) {
+				s.Queued = 0 // It is read from the real clock.
+				c.add(Local, s)
+			})
+			c.result(got, 2*time.Second, nil, nil)
+			near(r, "the longest call", got.Latency.Max, 100)
+			equal(r, "bottleneck", got.Bottleneck, want)
+			equal(r, "a warning", strings.Contains(fmt.Sprint(got.Warnings), "users waited"), want)
+		})
+	}
+}
+
+// A distantBench is always slow.
+type distantBench struct {
+	workbench.Service
+	delay time.Duration
+}
+
+func (b distantBench) Do(ctx context.Context, r workbench.Request) (workbench.Response, error) {
+	time.Sleep(b.delay)
+	return b.Service.Do(ctx, r)
+}
+
 func TestAStrainedGeneratorIsNamed(t *testing.T) {
 	one := func(d time.Duration) (t tally) {
 		t.add(d)

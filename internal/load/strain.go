@@ -37,12 +37,14 @@ const (
 	overdueFloor = 5 * time.Millisecond
 	// lateStart is a mean lag that no timer's coarseness explains.
 	lateStart = 20 * time.Millisecond
+	// Users' waiting to start matters from this part of their time.
+	waitedShare = 4
 	// A host is a bottleneck if it is strained in one of this many intervals.
 	strainedShare = 4
 )
 
 // strain is the evidence that a host's generator, not the target, set the pace.
-type strain struct{ intervals, queued, late int }
+type strain struct{ intervals, queued, late, waited int }
 
 func (s *strain) add(in sample) {
 	var calls int64
@@ -50,7 +52,7 @@ func (s *strain) add(in sample) {
 	for _, c := range in.Calls {
 		calls, took = calls+c.Times.Count, took+c.Times.Sum
 	}
-	if calls == 0 && in.Lag.Count == 0 {
+	if calls == 0 && in.Lag.Count == 0 && in.Waited == 0 {
 		return
 	}
 	s.intervals++
@@ -65,6 +67,9 @@ func (s *strain) add(in sample) {
 	if in.Lag.Count > 0 && in.Lag.Sum/time.Duration(in.Lag.Count) > lateStart {
 		s.late++
 	}
+	if in.Waited > time.Duration(in.Active)*(in.To-in.From)/waitedShare {
+		s.waited++
+	}
 }
 
 func (s *strain) warnings(host string) (warnings []string) {
@@ -76,6 +81,7 @@ func (s *strain) warnings(host string) (warnings []string) {
 	}
 	add(s.queued, "it was short of CPU, and the latencies include its own queueing")
 	add(s.late, "it started instances late, and the latencies include that")
+	add(s.waited, "users waited for it to start their instances, so the target got less than the planned load")
 	return warnings
 }
 

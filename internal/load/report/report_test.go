@@ -67,6 +67,15 @@ func TestHTML(t *testing.T) {
 	holds(t, written(t, HTML, new(load.Result)), "there is nothing to plot")
 }
 
+func TestReportsWarnOfABottleneck(t *testing.T) {
+	const warning = "The load generator on h1 was the bottleneck"
+	r := result()
+	r.Bottleneck, r.Warnings = true, []string{warning}
+	holds(t, written(t, Text, r), "\n"+warning+"\n")
+	holds(t, written(t, HTML, r), "<strong>Warning.</strong> "+warning)
+	holds(t, written(t, JSON, r), `"generator_bottleneck": true`, warning)
+}
+
 func TestLive(t *testing.T) {
 	plan := load.Plan{Model: load.Closed, Stages: load.Steady(5, 0, 8*time.Second)}
 	at := func(seconds, calls int64) load.Progress {
