@@ -8,9 +8,10 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	encodings "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/tutti/tutti/internal/config"
@@ -33,8 +34,9 @@ const separators = ",;\t|"
 
 // ReadTable reads CSV whose first row names the columns. The separator is a comma,
 // a semicolon, a tab or a bar: the one in the header, or on a first line "sep=;".
+// Unless tabs separate, the spaces around a value that has no quotes are dropped.
 func ReadTable(file string, r io.Reader) (*Table, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), config.MaxRowsSize+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encodings.BOMOverride(transform.Nop)), config.MaxRowsSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
@@ -121,6 +123,7 @@ func split(data []byte, separator rune, declared bool) (*Table, error) {
 	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
 	var header []string
 	var t Table
+	source := lineCursor{data, 1}
 	for {
 		record, err := r.Read()
 		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -130,6 +133,12 @@ func split(data []byte, separator rune, declared bool) (*Table, error) {
 			return &t, nil
 		} else if err != nil {
 			return nil, errors.New("1:1: there are no rows; the first row names the columns, and the others hold the data")
+		}
+		for i, v := range record {
+			// The reader trims only the left, and does not say which values had quotes.
+			if trimmed := strings.TrimRightFunc(v, unicode.IsSpace); r.TrimLeadingSpace && trimmed != v && source.at(r.FieldPos(i)) != '"' {
+				record[i] = trimmed
+			}
 		}
 		field := 0
 		switch {
@@ -149,6 +158,19 @@ func split(data []byte, separator rune, declared bool) (*Table, error) {
 			return nil, fmt.Errorf("%d:%d: %w", line, column, err)
 		}
 	}
+}
+
+// A lineCursor is the rest of a text, from the start of a line. It only moves forward.
+type lineCursor struct {
+	rest []byte
+	line int
+}
+
+func (c *lineCursor) at(line, column int) byte {
+	for ; c.line < line; c.line++ {
+		_, c.rest, _ = bytes.Cut(c.rest, []byte("\n"))
+	}
+	return c.rest[column-1]
 }
 
 func hasText(s string) bool { return strings.TrimSpace(s) != "" }

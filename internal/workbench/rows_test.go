@@ -35,6 +35,23 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestSpacesAroundAValueNeedQuotesOrTabs(t *testing.T) {
+	for text, want := range map[string]string{
+		"a , b \nx y  , z \n":                     `[["x y" "z"]]`,
+		"a,b\r\n\r\n\" x \", \"y \"\r\nz ,w \r\n": `[[" x " "y "] ["z" "w"]]`,
+		"a,b,c\n\"\"\"\n\n \",y ,\"z \"\n":        `[["\"\n\n " "y" "z "]]`,
+		"sep=;\na;b\né ;\"y \"":                   `[["é" "y "]]`,
+		"a\tb\n x \t y \n":                        `[[" x " " y "]]`,
+	} {
+		table, err := ReadTable("rows.csv", strings.NewReader(text))
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if got := fmt.Sprintf("%q", table.rows); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestBadTables(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                     "rows.csv:1:1: there are no rows",
