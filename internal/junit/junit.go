@@ -19,7 +19,7 @@ type Suite struct {
 type Case struct {
 	Name string
 	Took time.Duration
-	// Failure is "" if the case passed. Detail says more about it.
+	// Failure is "" if the case passed. Detail says more, either way.
 	Failure, Detail string
 }
 
@@ -47,6 +47,7 @@ type testCase struct {
 	Class   string   `xml:"classname,attr"`
 	Time    string   `xml:"time,attr"`
 	Failure *failure `xml:"failure"`
+	Output  string   `xml:"system-out,omitempty"`
 }
 
 type failure struct {
@@ -64,6 +65,8 @@ func Write(w io.Writer, suites ...Suite) error {
 			if c.Failure != "" {
 				tc.Failure = &failure{c.Failure, c.Detail}
 				out.Failures++
+			} else {
+				tc.Output = c.Detail
 			}
 			out.Cases = append(out.Cases, tc)
 		}
