@@ -19,7 +19,6 @@ type deployment struct {
 	id      store.DeploymentID
 	process store.ProcessID
 	name    string
-	queued  atomic.Int64 // calls that wait for their turn to be sent
 	// successor is the same version as it was served next, with the partners that it then had.
 	successor atomic.Pointer[deployment]
 }

@@ -98,7 +98,7 @@ func (e *Engine) admit(f family, m *message) error {
 	if limit := e.options.MaxPending; e.pending.Add(1) > int64(limit) {
 		return fmt.Errorf("%w: it is at its limit of %d pending messages (limits.pending_messages)", ErrOverloaded, limit)
 	}
-	if limit := e.options.MaxQueuedCalls; m.Start != "" && f.current.queued.Load() >= int64(limit) {
+	if limit := e.options.MaxQueuedCalls; m.Start != "" && e.lanes.full(f.current.name, limit) {
 		return fmt.Errorf("%w: the process is at its limit of %d queued calls (limits.queued_calls)", ErrOverloaded, limit)
 	}
 	return e.accept(f, m)

@@ -361,4 +361,25 @@ func TestOverload(t *testing.T) {
 			r.send("ask", "k", "0")
 		})
 	})
+	t.Run("calls across deployments", func(t *testing.T) {
+		durably(t, func(r *rig) {
+			r.options.PartnerConcurrency, r.options.MaxQueuedCalls = 1, 2
+			held := r.holdCalls()
+			r.define("Other", asked+answers)
+			r.run(fansOut)
+			wide := r.begin("ask", "k", "3")
+			r.serve()
+			refused(r, "ask")
+			r.define("P", fansOut+"<empty/>")
+			r.serve()
+			refused(r, "ask")
+			_, err := r.Deliver(r.Context(), engine.Inbound{Routes: r.routes("Other", "ask"), Message: note("k", "")})
+			r.check(err)
+			for range 3 {
+				(<-held).answer <- ""
+			}
+			r.wantReply(wide, "3")
+			r.send("ask", "k", "0")
+		})
+	})
 }

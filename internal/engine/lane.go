@@ -15,6 +15,8 @@ type lanes struct {
 
 	mu        sync.Mutex
 	byPartner map[partner]*lane
+	// byProcess splits queued by name, as a call may outlast its version's deployment.
+	byProcess map[string]int64
 	// lingering is the lane that fell idle last. It is kept, as a lone instance
 	// would otherwise make a lane for each call.
 	lingering *lane
@@ -34,7 +36,9 @@ type lane struct {
 	queue   []*call
 }
 
-func (ls *lanes) init(width int) { ls.width, ls.byPartner = width, map[partner]*lane{} }
+func (ls *lanes) init(width int) {
+	ls.width, ls.byPartner, ls.byProcess = width, map[partner]*lane{}, map[string]int64{}
+}
 
 // admit reports whether a call is to be sent now. Otherwise it is queued.
 func (ls *lanes) admit(c *call) bool {
@@ -84,5 +88,15 @@ func (ls *lanes) next(sent *call) *call {
 
 func (ls *lanes) count(c *call, n int64) {
 	ls.queued.Add(n)
-	c.deployment.queued.Add(n)
+	ls.byProcess[c.deployment.name] += n
+}
+
+// full reports whether a process, in all its versions, has at least limit calls queued.
+func (ls *lanes) full(process string, limit int) bool {
+	if ls.queued.Load() < int64(limit) {
+		return false // which spares most starts the lock
+	}
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	return ls.byProcess[process] >= int64(limit)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -288,17 +289,23 @@ func (r *rig) startRetired(retired string) {
 	r.Helper()
 	r.stop()
 	r.Engine = engine.New(r.options)
+	r.serve(retired)
+	r.check(r.Start(r.Context()))
+}
+
+// serve has the engine serve each process as it was last defined, and retires any that is named.
+func (r *rig) serve(retired ...string) {
+	r.Helper()
 	var served []engine.Served
 	for name, p := range r.processes {
 		v, err := r.Keep(r.Context(), p.Program.Name.String(), p.Hash, p.Archive)
 		r.check(err)
-		if v.Standing = store.Current; name == retired {
+		if v.Standing = store.Current; slices.Contains(retired, name) {
 			v.Standing = store.Retired
 		}
 		served = append(served, engine.Served{Version: v, Runs: p})
 	}
 	r.check(r.Serve(r.Context(), served))
-	r.check(r.Start(r.Context()))
 }
 
 func (r *rig) stop() {
