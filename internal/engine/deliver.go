@@ -23,14 +23,10 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 		return e.deliverShared(ctx, in, append([][]*vm.Route{first}, others...))
 	}
 	f, m, err := e.open(in)
-	var caller string
-	if len(f.versions) > 0 && f.versions[0].Admit != nil {
-		// A stranger does not learn what else is wrong with the message.
-		if sender, refusal := f.versions[0].Admit(ctx); refusal != nil {
-			return nil, refusal
-		} else if sender != "" {
-			caller = sender + "\x00"
-		}
+	// A stranger does not learn what else is wrong with the message.
+	caller, refusal := f.caller(ctx)
+	if refusal != nil {
+		return nil, refusal
 	}
 	if err != nil && in.ID != "" {
 		m, err = asRepeat(f, in.Message, err)
@@ -47,9 +43,27 @@ func (e *Engine) Deliver(ctx context.Context, in Inbound) (*value.Message, error
 			return nil, err
 		}
 	}
+	return e.deliver(ctx, f, m, in)
+}
+
+// caller returns what sets the sender's ids apart from those of others, or the
+// error of Process.Admit.
+func (f family) caller(ctx context.Context) (string, error) {
+	if len(f.versions) == 0 || f.versions[0].Admit == nil {
+		return "", nil
+	}
+	sender, err := f.versions[0].Admit(ctx)
+	if err != nil || sender == "" {
+		return "", err
+	}
+	return sender + "\x00", nil
+}
+
+// deliver is submit, and follows a receipt that leaves the reply to another.
+func (e *Engine) deliver(ctx context.Context, f family, m *message, in Inbound) (*value.Message, error) {
 	reply, err := e.submit(ctx, f, m, in)
 	if first, ok := errors.AsType[repeats](err); ok {
-		m.receipt.Key, m.alias = string(first), nil
+		m.repeatOf(string(first))
 		return e.submit(ctx, f, m, in)
 	}
 	return reply, err

@@ -25,7 +25,7 @@ func (e *Engine) local(c *call) []*vm.Route {
 // callLocal delivers a call to a process of this engine. It returns once the
 // message is accepted, so that a process that calls itself cannot fill its lane.
 func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
-	routes, err := e.shareLocal(ctx, c)
+	routes, repeat, err := e.shareLocal(ctx, c)
 	if err != nil {
 		finish(reply{err: err})
 		return
@@ -38,10 +38,10 @@ func (e *Engine) callLocal(ctx context.Context, c *call, finish func(reply)) {
 		finish(reply{err: err})
 		return
 	}
-	m.trace = c.trace
+	m.trace, m.repeat = c.trace, repeat
 	// What is in memory is lost along with whatever could make the call repeat,
 	// but for a retry or a branch that moves.
-	if f.versions[0].backend.durable || c.Moved || c.recovery().mayRepeat() {
+	if repeat || f.versions[0].backend.durable || c.Moved || c.recovery().mayRepeat() {
 		// The receipt must outlast any outage. It is not deleted with the answer,
 		// as another attempt at the call could be under way even then.
 		m.receipt = &store.Receipt{Key: c.key(), Expires: e.now().Add(config.Retention)}

@@ -28,6 +28,9 @@ type message struct {
 	alias *store.Receipt
 	// refusal, if not nil, is its answer unless it repeats an earlier message.
 	refusal error
+	// repeat says that it was accepted before, perhaps by another process at its
+	// endpoint. It is not applied, and only waits for the reply of its receipt.
+	repeat bool
 	// toAll has every listener get it. The copies for that are fleeting: one that
 	// is not taken at once is dropped.
 	toAll, fleeting bool

@@ -20,9 +20,15 @@ import (
 // of its receipt follows.
 const receiptRequest = "r"
 
-// digestSize is that of a message's digest. In the receipt of its other id, the key
-// of the receipt that has its reply follows.
+// digestSize is that of a message's digest. In the receipt of its other id, and in
+// those of its copies at a shared endpoint, the key of the receipt that has its reply follows.
 const digestSize = 16
+
+// splitDigest returns the digest in r, and the key that follows it or "".
+func splitDigest(r *store.Receipt) (digest []byte, replyKey string) {
+	n := min(len(r.Digest), digestSize)
+	return r.Digest[:n], string(r.Digest[n:])
+}
 
 // giveReceipts gives a message that has an id its receipt, and an alias if it has two.
 // A key has no colon, and so is never that of a local call.
@@ -35,6 +41,20 @@ func (e *Engine) giveReceipts(m *message, f family, caller string, in Inbound) {
 	if m.receipt = r; in.OtherID != "" && in.OtherID != in.ID {
 		m.alias = &store.Receipt{Key: key(in.OtherID), Digest: slices.Concat(r.Digest, []byte(r.Key)), Expires: r.Expires}
 	}
+}
+
+// copyOf has the receipts of m lead to that of the message that is answered.
+func (m *message) copyOf(answered *store.Receipt) {
+	for _, r := range [...]*store.Receipt{m.receipt, m.alias} {
+		if r != nil {
+			r.Digest, r.Expires = slices.Concat(answered.Digest, []byte(answered.Key)), answered.Expires
+		}
+	}
+}
+
+// repeatOf makes m a repeat of the message whose receipt has a key.
+func (m *message) repeatOf(key string) {
+	m.receipt.Key, m.alias, m.repeat = key, nil, true
 }
 
 // asRepeat puts off the refusal of a message that cannot be routed, as it may repeat
@@ -66,18 +86,21 @@ func digest(m *value.Message) []byte {
 	return sum[:digestSize]
 }
 
+func (m *message) hasDigest(digest []byte) bool {
+	own, _ := splitDigest(m.receipt)
+	return bytes.Equal(own, digest)
+}
+
 // repeated reports whether m was accepted before. If it was answered too, the
 // reply goes to its callers.
 func (e *Engine) repeated(f family, m *message) (bool, error) {
 	if m.receipt == nil {
 		return false, nil
 	}
-	var asked *backend
-	for _, d := range f.versions {
-		if d.backend == asked {
+	for _, asked := range e.backends {
+		if !m.repeat && !slices.ContainsFunc(f.versions, func(d *deployment) bool { return d.backend == asked }) {
 			continue
 		}
-		asked = d.backend
 		r, err := asked.receipt(m)
 		if errors.Is(err, store.ErrNotFound) && m.alias != nil {
 			if r, err = asked.store.Receipt(context.Background(), m.alias.Key); err == nil && len(r.Digest) <= digestSize {
@@ -91,7 +114,7 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 			return false, asked.failed("read a receipt", err)
 		case len(r.Digest) > digestSize:
 			return false, repeats(r.Digest[digestSize:])
-		case !bytes.Equal(r.Digest, m.receipt.Digest):
+		case !m.hasDigest(r.Digest):
 			return false, ErrReusedID
 		case r.Reply == nil:
 			return true, nil
@@ -103,7 +126,19 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 		e.callers.reply([]vm.Reply{{Request: m.Request, Message: content, Fault: fault}})
 		return true, nil
 	}
-	return false, nil
+	return m.repeat, nil
+}
+
+// findReceipt returns the receipt with a key from whichever store has it, or nil.
+func (e *Engine) findReceipt(key string) (*store.Receipt, error) {
+	for _, b := range e.backends {
+		if r, err := b.store.Receipt(context.Background(), key); err == nil {
+			return &r, nil
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, b.failed("read a receipt", err)
+		}
+	}
+	return nil, nil
 }
 
 // receipt reads that of m. In a cluster, the reply will then be sent here too.

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/store"
+	"github.com/tutti/tutti/internal/trace"
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/vm"
 )
@@ -36,64 +38,151 @@ func (e *Engine) byProcess(routes []*vm.Route) (first []*vm.Route, others [][]*v
 	return others[0], others[1:]
 }
 
+// A share is a message as one process at a shared endpoint gets it.
+type share struct {
+	family  family
+	message *message
+	in      Inbound
+}
+
 // deliverShared gives a message to each process that can take it. The first of
-// those answers the caller.
+// those answers the caller, and gets it last: its receipt shows that all have it.
+// Receipts go before routing, as who can take a message, and who is first, may
+// have changed by the time that it is repeated.
 func (e *Engine) deliverShared(ctx context.Context, in Inbound, routes [][]*vm.Route) (*value.Message, error) {
-	var answering []*vm.Route
-	for _, own := range routes {
-		twin := in
-		twin.Routes, twin.unanswered = own, true
-		f, m, err := e.open(twin)
+	var takers []share
+	var copied *share // by an attempt that was cut short
+	var refused error
+	for _, in.Routes = range routes {
+		f, m, err := e.open(in)
 		if err == nil && in.Divert {
 			err = e.awaited(f, m)
 		}
-		switch {
-		case errors.Is(err, ErrUnroutable), errors.Is(err, ErrUnmatched):
-			continue
-		case err == nil && answering == nil:
-			answering = own
-		case err == nil:
-			_, err = e.Deliver(ctx, twin)
-		}
-		if err != nil {
+		takes := err == nil
+		if errors.Is(err, ErrUnroutable) {
+			m = &message{content: in.Message}
+		} else if !takes && !errors.Is(err, ErrUnmatched) {
 			return nil, err
 		}
+		caller, err := f.caller(ctx)
+		if err != nil {
+			if takes {
+				refused = cmp.Or(refused, err)
+			}
+			continue
+		}
+		m.trace, m.watch = trace.From(ctx), watchOf(ctx)
+		if in.ID != "" && len(f.versions) > 0 {
+			e.giveReceipts(m, f, caller, in)
+		}
+		switch whole, err := e.recall(m); {
+		case err != nil:
+			return nil, err
+		case whole:
+			return e.submit(ctx, f, m, in)
+		case m.repeat:
+			copied = &share{f, m, in}
+		case takes:
+			takers = append(takers, share{f, m, in})
+		}
 	}
-	if in.Routes = answering; answering == nil {
-		in.Routes = routes[0]
+	switch {
+	case refused != nil:
+		return nil, refused
+	case len(takers) > 0:
+		return e.deliverEach(ctx, takers[0], takers[1:])
+	case copied != nil: // It has had an effect, so it is neither refused nor diverted.
+		return e.submit(ctx, copied.family, copied.message, copied.in)
 	}
+	in.Routes = routes[0]
 	return e.Deliver(ctx, in)
 }
 
-// shareLocal is deliverShared for a call to processes of this engine.
-func (e *Engine) shareLocal(ctx context.Context, c *call) (answering []*vm.Route, err error) {
+// recall makes m a repeat if its process has taken it before, and reports whether
+// the process that was to answer has too.
+func (e *Engine) recall(m *message) (whole bool, err error) {
+	var r *store.Receipt
+	for _, own := range [...]*store.Receipt{m.receipt, m.alias} {
+		if own != nil && r == nil && err == nil {
+			r, err = e.findReceipt(own.Key)
+		}
+	}
+	if r == nil {
+		return false, err
+	}
+	digest, replyKey := splitDigest(r)
+	if !m.hasDigest(digest) {
+		return false, ErrReusedID
+	}
+	if m.repeatOf(cmp.Or(replyKey, r.Key)); replyKey != "" {
+		r, err = e.findReceipt(replyKey)
+	}
+	return r != nil && len(r.Digest) == digestSize, err
+}
+
+func (e *Engine) deliverEach(ctx context.Context, answering share, copies []share) (*value.Message, error) {
+	for _, s := range copies {
+		if r := answering.message.receipt; r != nil {
+			s.message.copyOf(r)
+		}
+		s.in.unanswered = true
+		if _, err := e.deliver(ctx, s.family, s.message, s.in); err != nil {
+			return nil, err
+		}
+	}
+	return e.deliver(ctx, answering.family, answering.message, answering.in)
+}
+
+// shareLocal is deliverShared for a call to processes of this engine. It delivers
+// the copies, and returns the routes of the process that is to answer. If the call
+// is a repeat, no process is to take it again.
+func (e *Engine) shareLocal(ctx context.Context, c *call) (answering []*vm.Route, repeat bool, err error) {
 	first, others := e.byProcess(c.routes)
 	if len(others) == 0 {
-		return first, nil
+		return first, false, nil
+	}
+	taken := func(key string) (found bool, err error) {
+		err = e.persist(ctx, func() error {
+			r, err := e.findReceipt(key)
+			found = r != nil
+			return err
+		})
+		return found, err
+	}
+	if whole, err := taken(c.key()); whole || err != nil {
+		return first, whole, err
 	}
 	for _, own := range slices.Insert(others, 0, first) {
 		f, m, err := e.open(Inbound{Routes: own, Message: c.Message})
-		switch {
-		case errors.Is(err, ErrUnroutable):
+		if err != nil && !errors.Is(err, ErrUnroutable) {
+			return nil, false, err
+		}
+		if len(f.versions) == 0 {
 			continue
+		}
+		takes, key := err == nil, c.key()+":"+f.versions[0].name
+		switch copied, err := taken(key); {
 		case err != nil:
-			return nil, err
+			return nil, false, err
+		case copied || !takes:
+			repeat = repeat || copied
+			continue
 		case answering == nil:
 			answering = own
 			continue
 		}
-		m.trace, m.receipt = c.trace, &store.Receipt{Key: c.key() + ":" + f.versions[0].name, Expires: e.now().Add(config.Retention)}
+		m.trace, m.receipt = c.trace, &store.Receipt{Key: key, Expires: e.now().Add(config.Retention)}
 		if err = e.persist(ctx, func() error { return e.stamp(m, false) }); err == nil {
 			err = e.persist(ctx, func() error { return e.acceptAnew(f, m) })
 		}
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
 	if answering == nil {
-		return first, nil
+		return first, repeat, nil
 	}
-	return answering, nil
+	return answering, false, nil
 }
 
 // broadcast gives a copy of m to every instance that listens for it but the
