@@ -23,8 +23,8 @@ func (c *checker) joins() {
 		s := a.Base()
 		if use := joinAttr(s); use != nil && !declared {
 			c.Errorf(use, CodeUndeclaredExtension,
-				`%s:%s changes how the process runs, so <extensions> needs <extension namespace=%q mustUnderstand="yes"/>`,
-				use.Prefix(), use.Name().Local, syntax.ExtensionNamespace)
+				`%s changes how the process runs, so <extensions> needs <extension namespace=%q mustUnderstand="yes"/>`,
+				use.WrittenName(), syntax.ExtensionNamespace)
 			declared = true // once is enough
 		}
 		if s.Join.IgnoreDeadPaths && !s.Join.Timed() {

@@ -162,10 +162,7 @@ func position(d diag.Diagnostic) tree.Position {
 
 // spell returns an element's or attribute's name as it is written.
 func spell(n *tree.Node) string {
-	name := n.Name().Local
-	if n.Prefix() != "" {
-		name = n.Prefix() + ":" + name
-	}
+	name := n.WrittenName()
 	if n.Kind() == tree.ElementNode {
 		return fmt.Sprintf("<%s>", name)
 	}

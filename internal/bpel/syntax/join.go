@@ -65,7 +65,7 @@ func (p *parser) joinExtension(a Activity) {
 	}
 	for _, name := range [...]string{"join", "ignoreDeadPaths"} {
 		if attr := ExtensionAttr(s.Node, name); attr != nil {
-			p.Errorf(attr, CodeUnknownAttribute, "%s belongs on the activity's <targets>", spellAttr(attr))
+			p.Errorf(attr, CodeUnknownAttribute, "%s belongs on the activity's <targets>", attr.WrittenName())
 		}
 	}
 }
@@ -79,10 +79,10 @@ func (p *parser) join(targets *tree.Node, owner Activity) Join {
 		IgnoreDeadPaths: p.choice(targets, "ignoreDeadPaths", "yes", "no") == 0,
 	}
 	if attr := ExtensionAttr(targets, "join"); attr != nil && owner.Base().JoinCondition != nil {
-		p.Errorf(attr, CodeBadJoin, "<targets> takes %s or a <joinCondition>, not both", spellAttr(attr))
+		p.Errorf(attr, CodeBadJoin, "<targets> takes %s or a <joinCondition>, not both", attr.WrittenName())
 	}
 	if j.Timeout != nil && j.Deadline != nil {
-		p.Errorf(j.Deadline.Node, CodeBadJoin, "<targets> takes %s or %s, not both", spellAttr(j.Timeout.Node), spellAttr(j.Deadline.Node))
+		p.Errorf(j.Deadline.Node, CodeBadJoin, "<targets> takes %s or %s, not both", j.Timeout.Node.WrittenName(), j.Deadline.Node.WrittenName())
 	}
 	return j
 }
@@ -97,7 +97,7 @@ func (p *parser) choice(n *tree.Node, local string, words ...string) int {
 	i := slices.Index(words, word)
 	if i < 0 {
 		p.Errorf(attr, CodeBadKeyword, `%s is one of "%s", not %q%s`,
-			spellAttr(attr), strings.Join(words, `", "`), word, p.Suggest(word, slices.Values(words)))
+			attr.WrittenName(), strings.Join(words, `", "`), word, p.Suggest(word, slices.Values(words)))
 	}
 	return i
 }
@@ -125,9 +125,7 @@ func (p *parser) onlyExtensionAttrs(n *tree.Node, known ...string) {
 	for _, attr := range n.Attrs() {
 		if name := attr.Name(); name.Space == ExtensionNamespace && !slices.Contains(known, name.Local) {
 			p.Errorf(attr, CodeUnknownAttribute, "<%s> has no attribute %s%s",
-				n.Name().Local, spellAttr(attr), p.Suggest(name.Local, slices.Values(known)))
+				n.Name().Local, attr.WrittenName(), p.Suggest(name.Local, slices.Values(known)))
 		}
 	}
 }
-
-func spellAttr(attr *tree.Node) string { return attr.Prefix() + ":" + attr.Name().Local }

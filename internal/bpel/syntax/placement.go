@@ -36,7 +36,7 @@ func (p *parser) placement(a Activity) {
 	switch attr := ExtensionAttr(s.Node, "host"); {
 	case attr == nil:
 	case s.Parent == nil || !Spreads(s.Parent):
-		p.Errorf(attr, CodeBadPlacement, "%s belongs on a child of a <flow>, or on the scope of a parallel <forEach>", spellAttr(attr))
+		p.Errorf(attr, CodeBadPlacement, "%s belongs on a child of a <flow>, or on the scope of a parallel <forEach>", attr.WrittenName())
 	default:
 		s.Placement.Host = p.exprIn(s.Node, attr, a)
 	}
