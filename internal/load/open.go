@@ -12,6 +12,8 @@ import (
 const (
 	// rowLead is for how long ahead a host of an open model takes rows.
 	rowLead = 50 * time.Millisecond
+	// behind is the lateness from which arrivals are started on every core.
+	behind = 3 * time.Millisecond
 	// overtime is how long past the end of the schedule a late arrival may still start.
 	overtime = time.Second
 )
@@ -53,7 +55,11 @@ func (g *generator) arrive(ctx context.Context) {
 			a.row = row.Values
 		}
 		g.running.Add(1)
-		arrivals <- a
+		if time.Since(a.due) < behind { // To wake another goroutine would cost more.
+			g.launch(&instance{due: a.due}, a.blanks)
+		} else {
+			arrivals <- a
+		}
 	}
 	sleepUntil(ctx, g.began.Add(g.plan.Duration()))
 }
@@ -104,7 +110,9 @@ func (g *generator) feedRows(ctx context.Context) <-chan workbench.Row {
 
 // sleepUntil reports false if ctx has ended.
 func sleepUntil(ctx context.Context, t time.Time) bool {
-	if d := time.Until(t); d > 0 {
+	if d := time.Until(t); d < behind {
+		time.Sleep(d) // It is too short to be worth interrupting.
+	} else {
 		select {
 		case <-time.After(d):
 		case <-ctx.Done():

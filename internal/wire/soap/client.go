@@ -34,6 +34,7 @@ type Client struct {
 	own         *partner.Pool
 	buffers     *buffers
 	lastAddress atomic.Pointer[parsedAddress]
+	out         atomic.Int32 // calls that await their reply
 }
 
 // NewClient returns a client that keeps connections open between calls.
@@ -117,7 +118,11 @@ func (c *Client) call(
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotSent, err)
 	}
+	c.out.Add(1)
 	response, err := c.options.HTTP.Send(ctx, http.MethodPost, target, op.requestHeader(id), body)
+	if c.out.Add(-1) >= manyCalls {
+		defer nextStage()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -125,6 +125,7 @@ type exchange struct {
 }
 
 func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
+	nextStage()
 	var x exchange
 	x.mayBeBare = s.lenient
 	request, err := s.read(r, &x)
@@ -137,6 +138,7 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 		ctx = x.caller.Context(ctx)
 	}
 	reply, err := s.handle(ctx, request)
+	nextStage()
 	if read := !slices.ContainsFunc(request.Message.Parts, isUnread); read != s.partsRead.Load() {
 		s.partsRead.Store(read)
 	}
