@@ -11,7 +11,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -181,19 +180,10 @@ func ExampleWithData() {
 	// Output: review <nil>
 }
 
+// The file holds "processes: {LoanApproval: {validate: requests}}".
 func ExampleWithConfig() {
-	folder, err := os.MkdirTemp("", "example")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(folder)
-	file := filepath.Join(folder, "tutti.yaml")
-	if err := os.WriteFile(file, []byte("processes: {LoanApproval: {validate: requests}}"), 0o600); err != nil {
-		log.Fatal(err)
-	}
-
 	ctx := context.Background()
-	engine, err := tutti.Open(ctx, tutti.WithConfig(file), tutti.WithProcesses(os.DirFS("examples/loan")))
+	engine, err := tutti.Open(ctx, tutti.WithConfig("testdata/validate.yaml"), tutti.WithProcesses(os.DirFS("examples/loan")))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -352,7 +342,8 @@ func ExampleEngine_Retry() {
 				err = engine.Retry(ctx, in.ID)
 			}
 			if retried = true; err != nil {
-				log.Fatal(err)
+				fmt.Println(err)
+				return
 			}
 		}
 	}
