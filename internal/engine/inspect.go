@@ -77,18 +77,14 @@ func (e *Engine) inspectLive(b *backend, id store.ID, read func(*vm.State)) erro
 // Examine is like [Engine.Inspect], and also gives the instance's version of its
 // process. It reads a copy from the store if it can, and then holds nothing up.
 func (e *Engine) Examine(ctx context.Context, id string, read func(*Process, *vm.State)) error {
-	b, row, err := e.find(ctx, id)
+	d, key, err := e.deploymentOf(ctx, id)
 	if err != nil {
 		return err
 	}
-	d, err := e.deployment(b, row.Deployment)
-	if err != nil {
-		return err
-	}
-	if !b.durable {
+	if !d.backend.durable {
 		return e.Inspect(ctx, id, func(s *vm.State) { read(d.Process, s) })
 	}
-	s, err := e.storedState(ctx, b, row.ID)
+	s, err := e.storedState(ctx, d.backend, key)
 	if err == nil {
 		read(d.Process, s)
 	} else if ctx.Err() == nil && !errors.Is(err, ErrStore) && !errors.Is(err, ErrNotFound) {
@@ -99,15 +95,21 @@ func (e *Engine) Examine(ctx context.Context, id string, read func(*Process, *vm
 
 // VersionOf returns the version of its process that an instance runs on.
 func (e *Engine) VersionOf(ctx context.Context, id string) (*Process, error) {
-	b, row, err := e.find(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	d, err := e.deployment(b, row.Deployment)
+	d, _, err := e.deploymentOf(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	return d.Process, nil
+}
+
+// deploymentOf returns the version that an instance runs on, and its key in that version's store.
+func (e *Engine) deploymentOf(ctx context.Context, id string) (*deployment, store.ID, error) {
+	b, row, err := e.find(ctx, id)
+	if err != nil {
+		return nil, 0, err
+	}
+	d, err := e.deployment(b, row.Deployment)
+	return d, row.ID, err
 }
 
 // A stateError is an [ErrNoState] of a durable instance.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -101,20 +102,21 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 		if !m.repeat && !slices.ContainsFunc(f.versions, func(d *deployment) bool { return d.backend == asked }) {
 			continue
 		}
-		r, err := asked.receipt(m)
-		if errors.Is(err, store.ErrNotFound) && m.alias != nil {
-			if r, err = asked.store.Receipt(context.Background(), m.alias.Key); err == nil && len(r.Digest) <= digestSize {
-				return false, repeats(m.alias.Key)
-			}
+		r, err := asked.receipt(m.receipt.Key, m.Request != "")
+		if r == nil && err == nil && m.alias != nil {
+			r, err = asked.receipt(m.alias.Key, false)
 		}
-		switch {
-		case errors.Is(err, store.ErrNotFound):
+		if err != nil {
+			return false, err
+		}
+		if r == nil {
 			continue
-		case err != nil:
-			return false, asked.failed("read a receipt", err)
-		case len(r.Digest) > digestSize:
-			return false, repeats(r.Digest[digestSize:])
-		case !m.hasDigest(r.Digest):
+		}
+		digest, replyKey := splitDigest(r)
+		switch replyKey = cmp.Or(replyKey, r.Key); {
+		case replyKey != m.receipt.Key:
+			return false, repeats(replyKey)
+		case !m.hasDigest(digest):
 			return false, ErrReusedID
 		case r.Reply == nil:
 			return true, nil
@@ -129,24 +131,41 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 	return m.repeat, nil
 }
 
+// earlierReceipt returns the receipt of a message that had either id of m, or nil.
+func (e *Engine) earlierReceipt(m *message) (r *store.Receipt, err error) {
+	for _, own := range [...]*store.Receipt{m.receipt, m.alias} {
+		if own != nil && r == nil && err == nil {
+			r, err = e.findReceipt(own.Key)
+		}
+	}
+	return r, err
+}
+
 // findReceipt returns the receipt with a key from whichever store has it, or nil.
 func (e *Engine) findReceipt(key string) (*store.Receipt, error) {
 	for _, b := range e.backends {
-		if r, err := b.store.Receipt(context.Background(), key); err == nil {
-			return &r, nil
-		} else if !errors.Is(err, store.ErrNotFound) {
-			return nil, b.failed("read a receipt", err)
+		if r, err := b.receipt(key, false); r != nil || err != nil {
+			return r, err
 		}
 	}
 	return nil, nil
 }
 
-// receipt reads that of m. In a cluster, the reply will then be sent here too.
-func (b *backend) receipt(m *message) (store.Receipt, error) {
-	if b.node != nil && m.Request != "" {
-		return b.node.Await(context.Background(), m.receipt.Key)
+// receipt returns the one with a key, or nil. In a cluster, its reply will
+// then be sent to this node too if it is awaited.
+func (b *backend) receipt(key string, awaited bool) (*store.Receipt, error) {
+	read := b.store.Receipt
+	if b.node != nil && awaited {
+		read = b.node.Await
 	}
-	return b.store.Receipt(context.Background(), m.receipt.Key)
+	r, err := read(context.Background(), key)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, b.failed("read a receipt", err)
+	}
+	return new(r), nil
 }
 
 // keepReplies adds to c the replies that a repeated message would ask for.

@@ -101,12 +101,7 @@ func (e *Engine) deliverShared(ctx context.Context, in Inbound, routes [][]*vm.R
 // recall makes m a repeat if its process has taken it before, and reports whether
 // the process that was to answer has too.
 func (e *Engine) recall(m *message) (whole bool, err error) {
-	var r *store.Receipt
-	for _, own := range [...]*store.Receipt{m.receipt, m.alias} {
-		if own != nil && r == nil && err == nil {
-			r, err = e.findReceipt(own.Key)
-		}
-	}
+	r, err := e.earlierReceipt(m)
 	if r == nil {
 		return false, err
 	}
@@ -240,11 +235,6 @@ func (e *Engine) awaited(f family, m *message) error {
 		s := d.backend.store
 		listener, ready, err := s.Lookup(ctx, d.process, m.To)
 		found := listener != 0 || ready
-		for _, r := range [...]*store.Receipt{m.receipt, m.alias} {
-			if err == nil && !found && r != nil {
-				found, err = hasReceipt(ctx, s, r.Key)
-			}
-		}
 		for _, to := range m.To {
 			if key := vm.FirstKey(to.Key); err == nil && !found && key != "" {
 				found, err = hasLive(ctx, s, store.Key{Process: d.process, Text: key})
@@ -257,15 +247,10 @@ func (e *Engine) awaited(f family, m *message) error {
 			return nil
 		}
 	}
-	return ErrUnmatched
-}
-
-func hasReceipt(ctx context.Context, s store.Store, key string) (bool, error) {
-	_, err := s.Receipt(ctx, key)
-	if errors.Is(err, store.ErrNotFound) {
-		return false, nil
+	if r, err := e.earlierReceipt(m); r != nil || err != nil {
+		return err
 	}
-	return err == nil, err
+	return ErrUnmatched
 }
 
 func hasLive(ctx context.Context, s store.Store, key store.Key) (bool, error) {
