@@ -42,11 +42,17 @@ func (o Options) Build(fsys fs.FS, name string) ([]byte, diag.List) {
 	return data, findings
 }
 
+// IsScenarios reports whether a file is named as one that "tutti test" runs.
+func IsScenarios(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, ".test.yaml") || strings.HasSuffix(name, ".test.yml")
+}
+
 // readTested reads what the scenarios in a folder name under "deploy", which may be a
 // bundle or lie outside the folder. What is wrong there is for a test to report.
 func (o Options) readTested(used usedFiles, root string) {
 	_ = Walk(used.FS, root, func(name string) { // Bundling walks it again, and reports the error.
-		if lower := strings.ToLower(name); !strings.HasSuffix(lower, ".test.yaml") && !strings.HasSuffix(lower, ".test.yml") {
+		if !IsScenarios(name) {
 			return
 		}
 		if info, err := used.Stat(name); err != nil || !info.Mode().IsRegular() {

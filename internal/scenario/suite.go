@@ -21,11 +21,6 @@ import (
 	"github.com/tutti/tutti/internal/xml/wsdl"
 )
 
-func isSuite(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, ".test.yaml") || strings.HasSuffix(name, ".test.yml")
-}
-
 // Find returns the files of scenarios at any depth in a folder or bundle, and the
 // file system that has them. A file of scenarios stands for itself, and a process
 // for those beside it.
@@ -46,7 +41,7 @@ func Find(name string) (fs.FS, []string, error) {
 	}
 	var files []string
 	err = deploy.Walk(fsys, root, func(file string) {
-		if isSuite(file) && (info.IsDir() || path.Dir(file) == root) {
+		if deploy.IsScenarios(file) && (info.IsDir() || path.Dir(file) == root) {
 			files = append(files, file)
 		}
 	})

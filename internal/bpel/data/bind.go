@@ -40,11 +40,11 @@ func (p *Place) node(c *xpath.Context) (tree.Cursor, error) {
 }
 
 func (p *Place) tally(c *xpath.Context) (*tree.Node, int, error) {
-	v := p.peek(execution(c))
-	if !v.IsSet() {
-		return nil, 0, uninitialized(p.String())
+	v, err := p.Read(execution(c))
+	if err != nil {
+		return nil, 0, err
 	}
-	return asNode(*v), 1, nil
+	return asNode(v), 1, nil
 }
 
 func (p *Place) text(c *xpath.Context) (string, error) {
