@@ -20,11 +20,12 @@ func (f *runFlags) chooseProcess(cmd *cobra.Command, all []*deploy.Definition) (
 	if err != nil {
 		return nil, err
 	}
+	options := embedded(cmd)
 	starts := func(d *deploy.Definition) bool {
 		if compiled := flow.Of(d.Program); compiled != nil {
 			return f.operation == "" && (f.flow == "" || f.flow == compiled.ID) && !strings.HasSuffix(f.input, ".xml")
 		}
-		return f.flow == "" && len(f.events) == 0 && app.Starts(d, f.operation, input)
+		return f.flow == "" && len(f.events) == 0 && options.Starts(d, f.operation, input)
 	}
 	uncalled := func(d *deploy.Definition) bool {
 		return !slices.ContainsFunc(all, func(other *deploy.Definition) bool { return slices.Contains(app.Partners(other, all), d) })

@@ -58,7 +58,7 @@ func (a *App) ReadRequest(process tree.Name, operation, file string, data []byte
 	for _, s := range services {
 		ports = append(ports, s.port)
 	}
-	r, err := a.messageLimits().ReadRequest(ports, operation, file, data)
+	r, err := a.options.messageLimits().ReadRequest(ports, operation, file, data)
 	if err != nil {
 		return nil, err
 	}

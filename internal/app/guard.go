@@ -72,7 +72,7 @@ func (g *gate) admission(s config.Process) func(context.Context) (string, error)
 // flowOptions has a caller admitted before a flow's routes do anything, since
 // some of them read an instance and deliver no message.
 func (a *App) flowOptions() rest.Options {
-	limits := a.messageLimits()
+	limits := a.options.messageLimits()
 	o := rest.Options{Logger: a.options.Logger, MaxSize: limits.MaxSize, MaxDepth: limits.MaxDepth}
 	if a.gate.users != nil {
 		o.Admit = func(ctx context.Context, id string) error {

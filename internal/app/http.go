@@ -42,7 +42,7 @@ func (a *App) publish(d *directory) {
 			})
 		}
 		d.handlers[path] = a.withJSON(path, services, endpoints, soap.NewServer(endpoints, soap.ServerOptions{
-			Limits: a.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
+			Limits: a.options.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
 		}))
 	}
 	a.directory.Store(d)

@@ -57,7 +57,7 @@ func (a *App) bindREST(w *wiring, p *engine.Process, role *vm.Port, settings con
 	}
 	link := settings.Link(role.Link)
 	b := restBinding{
-		httpbinding.Client{Port: port.Port, HTTP: a.partnerClient(link), Limits: a.messageLimits(), Validate: settings.ValidatesPartners()},
+		httpbinding.Client{Port: port.Port, HTTP: a.partnerClient(link), Limits: a.options.messageLimits(), Validate: settings.ValidatesPartners()},
 		// Before the WSDL's comes the address of a process of this engine.
 		newDestination(cmp.Or(link.Address.Reveal(), p.Addresses[role.Index], port.address)),
 	}

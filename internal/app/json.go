@@ -27,7 +27,7 @@ func (a *App) withJSON(path string, services []*service, endpoints []soap.Endpoi
 
 func (a *App) faceServer(path string, operations []face.Operation, server http.Handler) http.Handler {
 	return face.NewServer(path, operations, server, face.Options{
-		Limits: a.messageLimits(), PublicURL: a.options.PublicURL, Secured: a.gate.users != nil, Logger: a.options.Logger,
+		Limits: a.options.messageLimits(), PublicURL: a.options.PublicURL, Secured: a.gate.users != nil, Logger: a.options.Logger,
 	})
 }
 

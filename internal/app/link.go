@@ -12,18 +12,14 @@ import (
 func (a *App) partnerClient(link config.Link) *partner.Client { return a.partners.Client(link.Partner) }
 
 // messageLimits are those of requests, and of the replies of partners.
-func (a *App) messageLimits() soap.Limits {
-	l := a.limits()
+func (o *Options) messageLimits() soap.Limits {
+	l := config.Overlay(config.Defaults().Limits, o.Config.Limits)
 	return soap.Limits{MaxSize: int(l.MessageSize), MaxDepth: l.MessageDepth}
-}
-
-func (a *App) limits() config.Limits {
-	return config.Overlay(config.Defaults().Limits, a.options.Config.Limits)
 }
 
 func (a *App) newSOAPBinding(settings config.Process, link config.Link, port *soap.Port, address string) *soapBinding {
 	through := a.partnerClient(link)
-	client := soap.NewClient(soap.ClientOptions{Limits: a.messageLimits(), Validate: settings.ValidatesPartners(), HTTP: through})
+	client := soap.NewClient(soap.ClientOptions{Limits: a.options.messageLimits(), Validate: settings.ValidatesPartners(), HTTP: through})
 	return &soapBinding{client: client, http: through, port: port, destination: newDestination(address)}
 }
 

@@ -88,7 +88,7 @@ func (o Offer) NeedsMessage() bool {
 	if flow.Of(o.Program) != nil {
 		return false
 	}
-	_, err := soap.ReadRequest([]*soap.Port{o.service.port}, o.Operation, "", nil)
+	_, err := o.app.options.messageLimits().ReadRequest([]*soap.Port{o.service.port}, o.Operation, "", nil)
 	return err != nil
 }
 
@@ -134,7 +134,7 @@ func (o Offer) sendMessage(ctx context.Context, text []byte) ([]byte, error) {
 	if len(bytes.TrimSpace(text)) == 0 && o.NeedsMessage() {
 		return nil, fmt.Errorf("%w: the message is empty, and operation %q of %s needs one", ErrBadRequest, o.Operation, o.Program.Name.Local)
 	}
-	r, err := o.app.messageLimits().ReadRequest([]*soap.Port{o.service.port}, o.Operation, "request", text)
+	r, err := o.app.options.messageLimits().ReadRequest([]*soap.Port{o.service.port}, o.Operation, "request", text)
 	if err == nil {
 		err = o.app.validateRequest(o.service, r.Operation, r.Message)
 	}

@@ -67,7 +67,7 @@ func (d *directory) receiver(operation string) (process string, err error) {
 
 // Read reads a request from an envelope or a bare body.
 func (t Target) Read(name string, data []byte) (*value.Message, error) {
-	r, err := t.app.messageLimits().ReadRequest([]*soap.Port{t.Port}, t.Name, name, data)
+	r, err := t.app.options.messageLimits().ReadRequest([]*soap.Port{t.Port}, t.Name, name, data)
 	return r.Message, err
 }
 

@@ -107,6 +107,6 @@ func (a *App) workbenchServer() http.Handler {
 		operations = append(operations, face.Operation{Endpoint: endpoint, Operation: o})
 	}
 	return a.faceServer(workbenchPath, operations, soap.NewServer([]soap.Endpoint{endpoint}, soap.ServerOptions{
-		Limits: a.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
+		Limits: a.options.messageLimits(), Users: a.gate.users, PublicURL: a.options.PublicURL, Logger: a.options.Logger,
 	}))
 }

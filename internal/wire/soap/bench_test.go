@@ -56,7 +56,7 @@ func BenchmarkClient(b *testing.B) {
 
 func benchmarkCall(b *testing.B, o soap.ClientOptions, address string) {
 	port, client := newShop(b).soap11, newClient(b, o)
-	request, err := soap.ReadRequest([]*soap.Port{port}, "", "order", []byte(in11(bigOrder())))
+	request, err := soap.Limits{}.ReadRequest([]*soap.Port{port}, "", "order", []byte(in11(bigOrder())))
 	if err != nil {
 		b.Fatal(err)
 	}

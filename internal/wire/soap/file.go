@@ -12,11 +12,6 @@ import (
 // ReadRequest reads a request for one of ports from the content of a file: a
 // whole envelope, the one element of a body, or nothing for an empty body. The
 // operation may be "" where the body tells it. Errors give file:line:column.
-func ReadRequest(ports []*Port, operationName, file string, data []byte) (Request, error) {
-	return Limits{}.ReadRequest(ports, operationName, file, data)
-}
-
-// ReadRequest is [ReadRequest] within the limits.
 func (l Limits) ReadRequest(ports []*Port, operationName, file string, data []byte) (Request, error) {
 	r := newRouter(ports)
 	if operationName != "" {

@@ -84,7 +84,7 @@ func TestReadRequest(t *testing.T) {
 		{"quot", "", `there is no operation "quot"; the operations are quote`},
 		{"", "<a>\n</b>", "in.xml:2:"},
 	} {
-		r, err := soap.ReadRequest([]*soap.Port{shop.soap11, shop.rpc}, c.operation, "in.xml", []byte(c.file))
+		r, err := soap.Limits{}.ReadRequest([]*soap.Port{shop.soap11, shop.rpc}, c.operation, "in.xml", []byte(c.file))
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), c.want) {
 				t.Errorf("got error %q, want %q", err, c.want)
