@@ -14,6 +14,8 @@ const (
 	rowLead = 50 * time.Millisecond
 	// behind is the lateness from which arrivals are started on every core.
 	behind = 3 * time.Millisecond
+	// stallShare has slow first steps hold up the schedule for one part in so many, at most.
+	stallShare = 1000
 	// overtime is how long past the end of the schedule a late arrival may still start.
 	overtime = time.Second
 )
@@ -36,6 +38,7 @@ func (g *generator) arrive(ctx context.Context) {
 	defer stop()
 
 	limit, last := g.share.of(g.plan.MaxActive), g.began.Add(g.plan.Duration()+overtime)
+	var handOverUntil time.Time
 	for i := range g.share.Count {
 		a := arrival{g.began.Add(g.plan.timeOf(g.share.position(i))), blanks{user: g.share.First + i, iteration: 1}}
 		switch {
@@ -55,10 +58,14 @@ func (g *generator) arrive(ctx context.Context) {
 			a.row = row.Values
 		}
 		g.running.Add(1)
-		if time.Since(a.due) < behind { // To wake another goroutine would cost more.
-			g.launch(&instance{due: a.due}, a.blanks)
-		} else {
+		now := time.Now()
+		if now.Sub(a.due) >= behind || now.Before(handOverUntil) {
 			arrivals <- a
+			continue
+		}
+		g.launch(&instance{due: a.due}, a.blanks) // To wake another goroutine would cost more.
+		if took := time.Since(now); took >= behind {
+			handOverUntil = now.Add(took * stallShare)
 		}
 	}
 	sleepUntil(ctx, g.began.Add(g.plan.Duration()))
@@ -69,7 +76,7 @@ func (g *generator) startArrivals() (arrivals chan<- arrival, stop func()) {
 	cores := runtime.GOMAXPROCS(0)
 	queue := make(chan arrival, 16*cores)
 	var starters sync.WaitGroup
-	for range cores {
+	for range max(cores, 2) { // Even on one core, a slow step is not to keep the next waiting.
 		starters.Go(func() {
 			for a := range queue {
 				g.launch(&instance{due: a.due}, a.blanks)

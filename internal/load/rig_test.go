@@ -14,11 +14,13 @@ import (
 
 	"github.com/tutti/tutti/binding"
 	"github.com/tutti/tutti/internal/app"
+	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/host/spread"
 	"github.com/tutti/tutti/internal/host/transport"
 	"github.com/tutti/tutti/internal/testenv"
 	"github.com/tutti/tutti/internal/workbench"
+	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/value"
 )
 
@@ -62,6 +64,8 @@ type rig struct {
 	reuse   bool
 	members []config.Member
 	limits  config.Limits
+	// functions are those that the body may call.
+	functions map[tree.Name]syntax.Function
 	// target answers a call that a host makes with some text. It may be nil.
 	target func(ctx context.Context, host, text string) error
 	ctx    context.Context
@@ -115,6 +119,7 @@ func (r *rig) options(host string) app.Options {
 func (r *rig) prepare() {
 	o := r.options(Local)
 	Configure(&o)
+	o.Languages.Functions = r.functions
 	if r.rows != "" {
 		table, err := workbench.ReadTable("rows.csv", strings.NewReader(r.rows))
 		r.check(err)

@@ -11,8 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tutti/tutti/internal/bpel/syntax"
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/workbench"
+	"github.com/tutti/tutti/internal/xml/tree"
+	"github.com/tutti/tutti/internal/xml/xpath"
 	"github.com/tutti/tutti/value"
 )
 
@@ -71,6 +74,21 @@ func TestALateStartCountsAgainstTheFirstCall(t *testing.T) {
 		near(r, "the first call's longest", got.Activities["hit"].Latency.Max, 500)
 		equal(r, "the second call's longest", got.Activities["target.hit"].Latency.Max, 0)
 		near(r, "the longest lag", got.StartLag.Max, 500)
+	})
+}
+
+func TestASlowFirstStepHoldsUpFewArrivals(t *testing.T) {
+	with(t, func(r *rig) {
+		r.functions = map[tree.Name]syntax.Function{{Space: "urn:test", Local: "slow"}: {Compile: func(syntax.Call) (xpath.Code, error) {
+			return xpath.Code{Type: xpath.AnyType, Value: func(*xpath.Context) (xpath.Value, error) {
+				time.Sleep(15 * time.Millisecond)
+				return xpath.BoolValue(true), nil
+			}}, nil
+		}}}
+		r.body = `<if><condition>t:slow()</condition>` + scope(hit) + `</if>`
+		if got := r.run(rate(100, 10*time.Second)); got.StartLag.P99 > 1 || got.Calls.Calls != 1000 {
+			r.Errorf("%d calls, and the p99 of the lag is %v ms", got.Calls.Calls, got.StartLag.P99)
+		}
 	})
 }
 
