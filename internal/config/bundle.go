@@ -7,4 +7,6 @@ const (
 	MaxBundleSize = 256 << 20
 	// MaxBundleFiles counts folders too.
 	MaxBundleFiles = 10_000
+	// MaxBundlePath is in bytes.
+	MaxBundlePath = 1024
 )

@@ -52,18 +52,18 @@ func Open(data []byte) (*Bundle, error) {
 		return nil, err
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // checkEntries names the path
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // filesOf names the path
 		return nil, fmt.Errorf("not a bundle: %w", err)
 	}
-	if err := checkEntries(archive.File); err != nil {
+	if archive.File, err = filesOf(archive.File); err != nil {
 		return nil, err
 	}
 	var files []File
 	for _, entry := range archive.File {
-		if name, isFolder := nameOf(entry); !isFolder && name != ManifestName {
-			f, err := describe(name, entry)
+		if entry.Name != ManifestName {
+			f, err := describe(entry)
 			if err != nil {
-				return nil, fmt.Errorf("the bundle is damaged: %s: %w", name, err)
+				return nil, fmt.Errorf("the bundle is damaged: %s: %w", entry.Name, err)
 			}
 			files = append(files, f)
 		}
@@ -75,38 +75,40 @@ func Open(data []byte) (*Bundle, error) {
 	return &Bundle{FS: archive, Manifest: m}, nil
 }
 
-// nameOf spells a path as [zip.Reader.Open] wants it. Some tools write
-// backslashes, and some begin with "./".
-func nameOf(entry *zip.File) (name string, isFolder bool) {
-	name = strings.ReplaceAll(entry.Name, `\`, "/")
-	return path.Clean(name), strings.HasSuffix(name, "/")
-}
-
-// checkEntries goes by the sizes that the archive states, since package zip
-// fails a read that would pass them.
-func checkEntries(entries []*zip.File) error {
+// filesOf checks the entries, and returns those that are files, under names fit for
+// an [fs.FS]: some tools write backslashes, and some begin with "./". It goes by the
+// sizes that the archive states, since package zip fails a read that would pass them.
+func filesOf(entries []*zip.File) (files []*zip.File, err error) {
 	var size uint64
 	seen := map[string]bool{}
 	for _, entry := range entries {
 		size += min(entry.UncompressedSize64, config.MaxBundleSize+1)
 		if err := checkSize(len(entries), size); err != nil {
-			return err
+			return nil, err
 		}
-		name, isFolder := nameOf(entry)
-		if err := checkPath(name); err != nil {
-			return err
+		written := strings.ReplaceAll(entry.Name, `\`, "/")
+		entry.Name = path.Clean(written)
+		if err := checkPath(entry.Name); err != nil {
+			return nil, err
 		}
 		switch {
-		case isFolder:
+		case strings.HasSuffix(written, "/"), entry.Name == ".":
 			continue
 		case !entry.Mode().IsRegular():
-			return fmt.Errorf("%q is a link or a device, which could lead outside the bundle", name)
-		case seen[name]:
-			return fmt.Errorf("the bundle has two files named %q", name)
+			return nil, fmt.Errorf("%q is a link or a device, which could lead outside the bundle", entry.Name)
+		case seen[entry.Name]:
+			return nil, fmt.Errorf("the bundle has two files named %q", entry.Name)
 		}
-		seen[name] = true
+		seen[entry.Name], files = true, append(files, entry)
 	}
-	return nil
+	for _, f := range files {
+		for folder := path.Dir(f.Name); folder != "."; folder = path.Dir(folder) {
+			if seen[folder] {
+				return nil, fmt.Errorf("the bundle has both a file and a folder named %q", folder)
+			}
+		}
+	}
+	return files, nil
 }
 
 func checkSize(files int, size uint64) error {
@@ -120,6 +122,9 @@ func checkSize(files int, size uint64) error {
 }
 
 func checkPath(name string) error {
+	if len(name) > config.MaxBundlePath {
+		return fmt.Errorf("%w: the limit is %d bytes for a path, as in %.80q", ErrTooLarge, config.MaxBundlePath, name)
+	}
 	onDrive := len(name) > 1 && name[1] == ':'
 	if !fs.ValidPath(strings.ToValidUTF8(name, "?")) || onDrive {
 		return fmt.Errorf("the path %q leads outside the bundle", name)
@@ -130,7 +135,7 @@ func checkPath(name string) error {
 	return nil
 }
 
-func describe(name string, entry *zip.File) (File, error) {
+func describe(entry *zip.File) (File, error) {
 	r, err := entry.Open()
 	if err != nil {
 		return File{}, err
@@ -138,5 +143,5 @@ func describe(name string, entry *zip.File) (File, error) {
 	defer r.Close()
 	sum := sha256.New()
 	size, err := io.Copy(sum, r)
-	return File{Path: name, Size: size, SHA256: hex.EncodeToString(sum.Sum(nil))}, err
+	return File{Path: entry.Name, Size: size, SHA256: hex.EncodeToString(sum.Sum(nil))}, err
 }

@@ -5,8 +5,12 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy/bundle"
@@ -67,8 +71,37 @@ func TestHashCoversRootAndFilesAlone(t *testing.T) {
 	if plain.Manifest.Hash != whole.Manifest.Hash || part.Manifest.Hash == whole.Manifest.Hash {
 		t.Errorf("hashes: built %s, zipped by another tool %s, with another root %s", whole.Manifest.Hash, plain.Manifest.Hash, part.Manifest.Hash)
 	}
-	if data, err := fs.ReadFile(plain, "a/p.bpel"); string(data) != "p" {
-		t.Errorf("read %q, %v", data, err)
+}
+
+// checkListing holds a bundle's file system to its manifest.
+func checkListing(t *testing.T, b *bundle.Bundle) {
+	t.Helper()
+	listed := map[string]int64{}
+	for _, f := range b.Manifest.Files {
+		listed[f.Path] = f.Size
+	}
+	found := map[string]int64{}
+	err := fs.WalkDir(b, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == bundle.ManifestName {
+			return err
+		}
+		data, err := fs.ReadFile(b, name)
+		found[name] = int64(len(data))
+		return err
+	})
+	if err != nil || !maps.Equal(found, listed) {
+		t.Errorf("a walk found %v, %v; the manifest has %v", found, err, listed)
+	}
+}
+
+func TestPathsAsOtherToolsWriteThem(t *testing.T) {
+	b, err := bundle.Open(zipOf(t, entry{name: "./"}, entry{name: `a\`}, entry{name: "a/"}, entry{name: `a\b\p.bpel`, content: "p"}, entry{name: "./c.xsd"}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkListing(t, b)
+	if err := fstest.TestFS(b, "a/b/p.bpel", "c.xsd"); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -104,6 +137,8 @@ func TestRefusals(t *testing.T) {
 		{"is a link", zipOf(t, entry{name: "x", content: "../y", mode: fs.ModeSymlink})},
 		{"not in UTF-8", zipOf(t, entry{name: "caf\xe9"})},
 		{"two files", zipOf(t, b, entry{name: "./b.xsd"})},
+		{`a file and a folder named "b.xsd"`, zipOf(t, entry{name: "b.xsd/c/d"}, b)},
+		{"the limit is 1024 bytes for a path", zipOf(t, entry{name: strings.Repeat("a/", 512) + "a"})},
 		{"the limit is 10000 files", zipOf(t, crowd...)},
 		{"the limit is 256 MB", zipOf(t, entry{name: "x", size: 200 << 20}, entry{name: "y", size: 200 << 20})},
 		{"the limit is 256 MB", zipOf(t, b, entry{name: "x", size: 1<<64 - 1})},
@@ -125,14 +160,28 @@ func FuzzOpen(f *testing.F) {
 	f.Add(data)
 	f.Add(zipOf(f, entry{name: `a\b`, content: "b"}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		b, err := bundle.Open(data)
-		if err != nil {
-			return
+		if b, err := bundle.Open(data); err == nil {
+			checkListing(t, b)
 		}
-		for _, file := range b.Manifest.Files {
-			if !fs.ValidPath(file.Path) {
-				t.Errorf("accepted the path %q", file.Path)
-			}
+	})
+}
+
+// FuzzEntries zips what it is given, so that no checksum stops a mutation.
+func FuzzEntries(f *testing.F) {
+	_, good := build(f, "a")
+	manifest, err := fs.ReadFile(good, bundle.ManifestName)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(bundle.ManifestName, string(manifest), "a/p.bpel", "b.xsd")
+	f.Add("./c", "", `a\p.bpel`, "a/b")
+	f.Fuzz(func(t *testing.T, first, content, second, third string) {
+		entries := []entry{{name: first, content: content}, {name: second, content: "p"}, {name: third, content: "b"}}
+		if slices.ContainsFunc(entries, func(e entry) bool { return strings.HasSuffix(e.name, "/") || len(e.name) > math.MaxUint16 }) {
+			t.Skip("package zip does not write that")
+		}
+		if b, err := bundle.Open(zipOf(t, entries...)); err == nil {
+			checkListing(t, b)
 		}
 	})
 }
