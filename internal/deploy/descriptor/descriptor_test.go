@@ -99,7 +99,13 @@ func TestEndpoints(t *testing.T) {
 }
 
 func TestWrongEndpoints(t *testing.T) {
+	empties := "k0=" // Each further key repeats the one before.
+	for i := range 8 {
+		empties += fmt.Sprintf("\nk%d=%s", i+1, strings.Repeat(fmt.Sprintf("${k%d}", i), 30))
+	}
 	for text, want := range map[string]string{
+		empties:                            "a.endpoint:5:1: .*more than the limit of 1MB",
+		"\n\nx=C:\\users\\x":               `a.endpoint:3:1: invalid unicode literal.*write a backslash as \\`,
 		"\na.b.c.d.ode.address=x":          "a.endpoint:2:1: .*neither",
 		"a\x00=\x00":                       "not text",
 		`a=\u12`:                           "unicode",
@@ -136,9 +142,20 @@ func FuzzEndpoints(f *testing.F) {
 
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(deploy(full)))
-	f.Fuzz(func(_ *testing.T, data []byte) {
-		if doc, err := tree.Parse("deploy.xml", data, tree.Options{}); err == nil {
-			descriptor.Read(doc)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		doc, err := tree.Parse("deploy.xml", data, tree.Options{})
+		if err != nil {
+			return
+		}
+		for _, p := range descriptor.Read(doc) {
+			if p.Name.Local == "" && !p.Findings.HasErrors() {
+				t.Error("a process with no name is accepted")
+			}
+			for _, finding := range p.Findings {
+				if finding.File != "deploy.xml" || finding.Line < 1 {
+					t.Errorf("a finding with no place: %v", finding)
+				}
+			}
 		}
 	})
 }

@@ -70,15 +70,18 @@ func (e *Endpoints) Add(file string, data []byte) error {
 		errSyntax = errors.New("it is not text, or is UTF-16 with no byte order mark; save it as UTF-8")
 	}
 	if err := cmp.Or(err, errSyntax); err != nil {
-		return &tree.Error{Position: start, Message: err.Error()}
+		return placed(start, err)
 	}
 	if e.values == nil {
 		e.values = map[key]property{}
 	}
 	values, lines := written.Map(), lineNumbers(text)
+	filler := filler{values, config.EndpointFileSize}
 	for _, name := range written.Keys() {
 		p := property{at: tree.Position{File: file, Line: max(1, lines[name]), Column: 1}}
-		p.text = p.expand(strings.TrimSpace(values[name]), values, 0)
+		if p.text = filler.expand(&p, strings.TrimSpace(values[name]), 0); filler.budget < 0 {
+			return &tree.Error{Position: p.at, Message: fmt.Sprintf("the file's placeholders stand for more than the limit of %v", config.Size(config.EndpointFileSize))}
+		}
 		k, ok := parseKey(name, values)
 		if !ok {
 			return &tree.Error{Position: p.at, Message: fmt.Sprintf("the key %.200q is neither ALIAS.SERVICE.ode.PROPERTY nor ALIAS.SERVICE.PORT.ode.PROPERTY", name)}
@@ -86,6 +89,18 @@ func (e *Endpoints) Add(file string, data []byte) error {
 		e.values[k] = p
 	}
 	return nil
+}
+
+// placed moves an error to the line that the library names in its text, if any.
+func placed(at tree.Position, err error) error {
+	message := err.Error()
+	if n, _ := fmt.Sscanf(message, "properties: Line %d:", &at.Line); n == 1 {
+		message = strings.SplitN(message, ": ", 3)[2]
+	}
+	if strings.Contains(message, "unicode literal") {
+		message += `: \u begins an escape, so write a backslash as \\`
+	}
+	return &tree.Error{Position: at, Message: message}
 }
 
 // lineNumbers returns the last line that each key begins.
@@ -113,32 +128,35 @@ func parseKey(name string, values map[string]string) (key, bool) {
 
 var placeholder = regexp.MustCompile(`\$\{[^{}]*\}`)
 
-// Limits on the placeholders of one value, which may refer to each other.
-const (
-	maxNesting  = 8
-	maxExpanded = 8 << 10
-)
+// maxNesting limits placeholders that refer to each other.
+const maxNesting = 8
 
-// expand fills in ${key}, ${env.NAME} and ${system.NAME}. There are no Java system
-// properties here, so the environment stands for those too.
-func (p *property) expand(text string, values map[string]string, depth int) string {
-	size := 0
+// A filler fills in the placeholders of one file.
+type filler struct {
+	values map[string]string
+	// budget is how many more bytes it may look up.
+	budget int
+}
+
+// expand fills in ${key}, ${env.NAME} and ${system.NAME} for p. There are no Java
+// system properties here, so the environment stands for those too.
+func (f *filler) expand(p *property, text string, depth int) string {
 	return placeholder.ReplaceAllStringFunc(text, func(written string) string {
-		name := written[2 : len(written)-1]
-		v, ok := values[name]
-		switch kind, variable, _ := strings.Cut(name, "."); {
-		case p.unset != "":
+		if p.unset != "" || f.budget < 0 {
 			return written
-		case ok && depth < maxNesting:
-			v = p.expand(strings.TrimSpace(v), values, depth+1)
-		case kind == "env", kind == "system":
-			v, ok = os.LookupEnv(variable)
-		default:
-			ok = false
 		}
-		if size += len(v) + 1; !ok || size > maxExpanded {
-			p.unset = cmp.Or(p.unset, written)
+		name := written[2 : len(written)-1]
+		v, inFile := f.values[name]
+		known := inFile && depth < maxNesting
+		if kind, variable, _ := strings.Cut(name, "."); !inFile && (kind == "env" || kind == "system") {
+			v, known = os.LookupEnv(variable)
+		}
+		switch f.budget -= len(v); {
+		case !known:
+			p.unset = written
 			return written
+		case inFile:
+			return f.expand(p, strings.TrimSpace(v), depth+1)
 		}
 		return v
 	})
