@@ -87,7 +87,13 @@ var mistakes = []struct {
 	{"allow: [*.example.com]", `1:9: no anchor &.example.com comes before this alias; put a value that starts with * in quotes`, false},
 	{"data: !!binary YQ==", `1:7: a YAML tag has no meaning here`, false},
 	{"data: caf\xe9", `1:10: the file's encoding is not UTF-8`, false},
-	{"a: " + strings.Repeat("[", 100_000), `1:68: the nesting is past the limit of 64`, false},
+	{"imports:\n" + strings.Repeat("  k: v\n", 2001), `2002:3: the keys of this block are past the limit of 2000`, false},
+	{strings.Repeat("- k: v\n", 2001), `1:1: the configuration takes keys with values`, false},
+	{strings.Repeat("k", 1025) + ": v", `1:1: the key is longer than the limit of 1024`, false},
+	{"limits:\n  message_size:\u00a01MB", `2:3: this has a no-break space`, false},
+	{"limits:\n\u00a0\u00a0message_size: 1MB", `2:1: this has a no-break space`, false},
+	{"evnts: |\n  \u00a0text", `1:1: unknown key "evnts"`, false},
+	{"a: " + strings.Repeat("[", 100_000), `1:67: the nesting is past the limit of 64`, false},
 	{strings.Repeat("- ", 100_000), `1:129: the nesting is past the limit of 64`, false},
 	{aliasBomb(), `6:9: with its aliases written out, this is past the limit`, false},
 }
@@ -301,6 +307,17 @@ func TestListenerReadsItsOwnKeys(t *testing.T) {
 			t.Errorf("got  %v\nwant %s", err, want)
 		}
 	}
+}
+
+// FuzzReadYAML opens no file that a text names, so it can try those that FuzzParse skips.
+func FuzzReadYAML(f *testing.F) {
+	f.Add("a: &x {b: \"\\u00e9\\n\", c: [http://h/p, 'it''s']}\nd:\n  <<: *x\n  e: |\n    text\n  f:\n  - g: 1\n    ? h\n    : >-\n      more\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, err := ReadYAML("t.yaml", strings.NewReader(text))
+		if errs, placed := errors.AsType[Errors](err); err != nil && len(text) <= maxFileSize/2 && (!placed || errs[0].Line < 1 || errs[0].Column < 1) {
+			t.Errorf("an error with no place: %v", err)
+		}
+	})
 }
 
 func FuzzParse(f *testing.F) {

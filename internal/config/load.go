@@ -18,6 +18,8 @@ const (
 	maxFileSize   = 1 << 20
 	maxFileDepth  = 64
 	maxFileValues = 200_000
+	maxBlockKeys  = 2000
+	maxKeySize    = 1024
 )
 
 // Load reads a configuration file, with the secrets that it names. If the file

@@ -88,8 +88,8 @@ func parseYAML(file, text string) (*node, Errors) {
 	r := &reader{file: file, anchors: map[string]*node{}}
 	// The lexer miscounts lines that end in CR LF.
 	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
-	if t := tooDeep(tokens); t != nil {
-		return nil, Errors{r.at(t).errorf("the nesting is past the limit of %d", maxFileDepth)}
+	if t, problem := screen(tokens); t != nil {
+		return nil, Errors{r.at(t).errorf("%s", problem)}
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
@@ -107,29 +107,6 @@ func parseYAML(file, text string) (*node, Errors) {
 		}
 	}
 	return root, r.errs
-}
-
-// tooDeep returns the token at which lists and mappings that open on one line,
-// or in brackets, are nested too deeply. The parser's work grows with the square
-// of that.
-func tooDeep(tokens token.Tokens) *token.Token {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType:
-			if dashes++; t.Prev != nil && t.Prev.Position.Line != t.Position.Line {
-				dashes = 1
-			}
-		}
-		if brackets+dashes > maxFileDepth {
-			return t
-		}
-	}
-	return nil
 }
 
 func (r *reader) read(from ast.Node) *node {
