@@ -159,6 +159,7 @@ func TestWhatIsNotJSONIsPlaced(t *testing.T) {
 		"{\n\"a\": }":            "in:2:",
 		`{"a": [1`:               "in:1:9: the JSON ends too soon",
 		`{} {}`:                  "in:1:3: something follows",
+		"{\x00}\x00":             "in:1:2: the JSON is not text, or is UTF-16 with no byte order mark; save it as UTF-8",
 		"\"caf\xe9\"":            "in:1:5: JSON must be in UTF-8",
 		strings.Repeat("[", 300): "deeper than the limit of 256",
 	} {

@@ -90,6 +90,9 @@ func Scan(name string, data []byte, read func(*json.Decoder) error) error {
 	if _, valid, err := transform.Bytes(encoding.UTF8Validator, data); err != nil {
 		return errorAt(name, data[:valid], errors.New("JSON must be in UTF-8"))
 	}
+	if i := bytes.IndexByte(data, 0); i >= 0 {
+		return errorAt(name, data[:i], errors.New("the JSON is not text, or is UTF-16 with no byte order mark; save it as UTF-8"))
+	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}

@@ -59,6 +59,7 @@ var illFormed = []struct{ src, want string }{
 	{"<a>&lt</a>", `1:4: "&" that starts no reference`},
 	{"<a>&nbsp;</a>", "1:4: entity &nbsp; is not supported"},
 	{"<a>&#0;</a>", "1:4: character U+0000"},
+	{"<\x00a\x00/\x00>\x00", "1:2: the document is not text, or is UTF-16 with no byte order mark"},
 	{"<a>&#xD800;</a>", "1:4: character U+D800"},
 	{"<a>&#x110000;</a>", "1:4: character U+110000"},
 	{"<a>&#4294967361;</a>", "1:4: the character reference is malformed"},

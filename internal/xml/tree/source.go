@@ -63,6 +63,9 @@ func checkChars(s string) *syntaxError {
 		if r == utf8.RuneError && size == 1 {
 			return errorAt(i, "byte 0x%02X is not valid UTF-8 (is the encoding declared?)", s[i])
 		}
+		if r == 0 && i < 2 {
+			return errorAt(i, "the document is not text, or is UTF-16 with no byte order mark; save it as UTF-8")
+		}
 		if !IsChar(r) {
 			return errorAt(i, "character %U is not allowed in XML", r)
 		}
