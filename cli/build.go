@@ -20,6 +20,7 @@ func newBuild() *cobra.Command {
 			"the other commands take it as they take a folder.",
 		Example: "  tutti build --out loan.zip examples/loan\n  tutti serve loan.zip",
 		Args:    needs("one file or folder", 1),
+		PreRun:  endOnSignal,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !bundle.IsName(out) {
 				return errors.New("build needs --out with a name that ends in .zip")

@@ -22,6 +22,7 @@ func newCheck() *cobra.Command {
 			"folder of processes that were written for another engine, it ends with a migration summary.",
 		Example: "  tutti check examples\n  tutti check --format json order.bpel",
 		Args:    needs("a file or folder", 0),
+		PreRun:  endOnSignal,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if format != "text" && format != "json" {
 				return fmt.Errorf("unknown --format %q: choose text or json", format)

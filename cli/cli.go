@@ -38,6 +38,10 @@ func Main(options ...tutti.Option) {
 	os.Exit(0)
 }
 
+// endOnSignal has the first signal end a command that has nothing to wind down,
+// and so does not watch its context.
+func endOnSignal(*cobra.Command, []string) { signal.Reset(os.Interrupt, syscall.SIGTERM) }
+
 // exitCode is the error of a command that has already said what is wrong.
 type exitCode int
 

@@ -25,6 +25,7 @@ func newExplain() *cobra.Command {
 			"on its host; of a steered one, only the calls are made there. With --config it knows which partners keep sessions.",
 		Example: "  tutti explain examples/order/order.bpel\n  tutti explain --format json --config tutti.yaml order.bpel",
 		Args:    needs("one file, folder or bundle", 1),
+		PreRun:  endOnSignal,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if format != "text" && format != "json" {
 				return fmt.Errorf("unknown --format %q: choose text or json", format)

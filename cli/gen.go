@@ -23,6 +23,7 @@ func newGen() *cobra.Command {
 			"and typed faults. For a process it adds the process itself, so that go build gives one executable.",
 		Example: "  tutti gen --package loan --out loan examples/loan/loan.bpel",
 		Args:    needs("one process, WSDL file or schema", 1),
+		PreRun:  endOnSignal,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case name == "" || out == "":

@@ -21,6 +21,7 @@ func newGraph() *cobra.Command {
 			"viewer's light or dark theme. A flow is drawn with its sub-flows.",
 		Example: "  tutti graph examples/order/order.bpel > order.svg\n  tutti graph examples/expense/expense.flow.xml -o expense.svg",
 		Args:    needs("one file, folder or bundle", 1),
+		PreRun:  endOnSignal,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if _, err := configured(cmd); err != nil {
 				return err

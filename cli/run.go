@@ -170,15 +170,20 @@ func (f *runFlags) withoutInput(a *app.App, d *deploy.Definition, refusal error)
 	return refusal
 }
 
+// inputName is what errors call the input.
+func (f *runFlags) inputName() string {
+	return cmp.Or(map[string]string{"": "no input", "-": "standard input"}[f.input], f.input)
+}
+
 func (f *runFlags) readInput(cmd *cobra.Command) (name string, data []byte, err error) {
-	switch name = f.input; name {
+	switch name = f.inputName(); f.input {
 	case "":
-		return "no input", nil, nil
+		return name, nil, nil
 	case "-":
 		if f.piped == nil {
-			f.piped, err = readMessage(cmd, "standard input", cmd.InOrStdin())
+			f.piped, err = readMessage(cmd, name, cmd.InOrStdin())
 		}
-		return "standard input", f.piped, err
+		return name, f.piped, err
 	default:
 		file, err := os.Open(name)
 		if err != nil {

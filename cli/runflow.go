@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +80,9 @@ func (f *runFlags) runFlow(cmd *cobra.Command, a *app.App, definitions []*deploy
 	}
 	ctx := cmd.Context()
 	v, err := a.StartFlow(ctx, id, data, "")
-	if err != nil {
+	if errors.Is(err, flow.ErrBadData) && f.input != "" {
+		return fmt.Errorf("%s: %w", f.inputName(), err)
+	} else if err != nil {
 		return err
 	}
 	var refusal error
@@ -116,6 +119,9 @@ func (f *runFlags) flowInput(cmd *cobra.Command) (flow.Record, []flow.Event, err
 	name, content, err := f.readInput(cmd)
 	if err != nil {
 		return flow.Record{}, nil, err
+	}
+	if f.input != "" && len(bytes.TrimSpace(content)) == 0 {
+		return flow.Record{}, nil, fmt.Errorf("%s is empty; leave out --input to start the flow with no data", name)
 	}
 	data, err := rest.ParseData(name, content)
 	return data, events, err

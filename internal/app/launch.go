@@ -22,7 +22,10 @@ func (a *App) ReadStart(d *deploy.Definition, operation, file string, data []byt
 			return engine.Inbound{}, err
 		}
 		m, err := f.StartMessage(f.Start, record)
-		return engine.Inbound{Routes: []*vm.Route{f.Start}, Message: m}, err
+		if err != nil {
+			return engine.Inbound{}, fmt.Errorf("%s: %w", file, err)
+		}
+		return engine.Inbound{Routes: []*vm.Route{f.Start}, Message: m}, nil
 	}
 	if len(data) > 0 {
 		r, err := a.ReadRequest(d.Program.Name, operation, file, data)
