@@ -309,29 +309,22 @@ func TestListenerReadsItsOwnKeys(t *testing.T) {
 	}
 }
 
-// FuzzReadYAML opens no file that a text names, so it can try those that FuzzParse skips.
-func FuzzReadYAML(f *testing.F) {
-	f.Add("a: &x {b: \"\\u00e9\\n\", c: [http://h/p, 'it''s']}\nd:\n  <<: *x\n  e: |\n    text\n  f:\n  - g: 1\n    ? h\n    : >-\n      more\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		_, err := ReadYAML("t.yaml", strings.NewReader(text))
-		if errs, placed := errors.AsType[Errors](err); err != nil && len(text) <= maxFileSize/2 && (!placed || errs[0].Line < 1 || errs[0].Column < 1) {
-			t.Errorf("an error with no place: %v", err)
-		}
-	})
-}
-
 func FuzzParse(f *testing.F) {
 	for _, m := range mistakes {
 		if len(m.text) < 200 {
 			f.Add(m.text)
 		}
 	}
+	f.Add("a: &x {b: \"\\u00e9\\n\", c: [http://h/p, 'it''s']}\nd:\n  <<: *x\n  e: |\n    text\n  f:\n  - g: 1\n    ? h\n    : >-\n      more\n")
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.ContainsAny(text, `/\`) {
-			t.Skip("it could name a file outside the folder")
+		var err error
+		if strings.ContainsAny(text, `/\`) { // As settings, it could name a file outside the folder.
+			_, errs := parseYAML("t.yaml", text)
+			err = errs.Err()
+		} else {
+			_, err = Parse(filepath.Join(folder, "t.yaml"), []byte(text))
 		}
-		_, err := Parse(filepath.Join(folder, "t.yaml"), []byte(text))
 		if errs, placed := errors.AsType[Errors](err); err != nil && (!placed || errs[0].Line < 1 || errs[0].Column < 1) {
 			t.Errorf("an error with no place: %v", err)
 		}

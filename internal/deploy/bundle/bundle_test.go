@@ -155,19 +155,8 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+// FuzzOpen zips what it is given, so that no checksum stops a mutation.
 func FuzzOpen(f *testing.F) {
-	data, _ := build(f, "a")
-	f.Add(data)
-	f.Add(zipOf(f, entry{name: `a\b`, content: "b"}))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if b, err := bundle.Open(data); err == nil {
-			checkListing(t, b)
-		}
-	})
-}
-
-// FuzzEntries zips what it is given, so that no checksum stops a mutation.
-func FuzzEntries(f *testing.F) {
 	_, good := build(f, "a")
 	manifest, err := fs.ReadFile(good, bundle.ManifestName)
 	if err != nil {
