@@ -40,7 +40,7 @@ cross:
 		GOOS=$${target%/*} GOARCH=$${target#*/} go build -o /dev/null ./cmd/tutti; \
 	done
 
-# Adds what is new in the API, the commands, the routes and the settings to the folder api.
+# Adds what is newly offered to the lists in the folder api.
 promise:
 	TUTTI_PROMISE=1 go test -count=1 -run Promise ./api ./cli
 

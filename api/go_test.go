@@ -66,9 +66,17 @@ func featuresOf(object types.Object) (features []string) {
 	} else {
 		features = append(features, name+" "+text(object.Type().Underlying()))
 	}
+	if _, isStruct := object.Type().Underlying().(*types.Struct); isStruct && types.Comparable(object.Type()) {
+		features = append(features, name+" comparable")
+	}
+	onValues := types.NewMethodSet(object.Type())
 	for method := range types.NewMethodSet(types.NewPointer(object.Type())).Methods() {
-		if method.Obj().Exported() {
-			features = append(features, name+" method "+method.Obj().Name()+" "+text(method.Type()))
+		m, kind := method.Obj(), " pointer method "
+		if onValues.Lookup(m.Pkg(), m.Name()) != nil {
+			kind = " method "
+		}
+		if m.Exported() {
+			features = append(features, name+kind+m.Name()+" "+text(method.Type()))
 		}
 	}
 	return features

@@ -7,6 +7,7 @@ import "github.com/spf13/cobra"
 func addCompletion(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
+	refuseUnknownTopics(root)
 	examples := map[string]string{
 		"tutti help":                  "tutti help serve",
 		"tutti completion":            "source <(tutti completion bash)",
@@ -33,6 +34,24 @@ func addCompletion(root *cobra.Command) {
 			_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 		}
 	})
+}
+
+// refuseUnknownTopics has cobra's own commands fail for a word that they do not know.
+// They would print their help and succeed, and a shell would take that for a script.
+func refuseUnknownTopics(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+				return needs("a shell: bash, zsh, fish or powershell", 0)(cmd, nil)
+			}
+		case "help":
+			cmd.Args = func(_ *cobra.Command, words []string) error {
+				_, _, err := root.Find(words)
+				return err
+			}
+		}
+	}
 }
 
 func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {

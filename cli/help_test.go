@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -59,13 +60,31 @@ func parse(t *testing.T, words []string) error {
 	return errors.Join(cmd.ValidateArgs(cmd.Flags().Args()), cmd.ValidateFlagGroups())
 }
 
+func TestUnknownShellsAndTopicsFail(t *testing.T) {
+	for line, fails := range map[string]bool{"completion bsh": true, "completion": true, "help nope": true, "help serve": false, "help": false} {
+		var out strings.Builder
+		root := newRoot()
+		root.SetArgs(strings.Fields(line))
+		root.SetOut(&out)
+		if err := root.Execute(); (err != nil) != fails || (out.Len() == 0) != fails {
+			t.Errorf("tutti %s: got %v, and the output %.40q", line, err, out.String())
+		}
+	}
+}
+
 func TestPromiseOfTheCommands(t *testing.T) {
 	var features []string
 	eachCommand(newRoot(), func(cmd *cobra.Command) {
 		features = append(features, cmd.CommandPath())
-		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			features = append(features, cmd.CommandPath()+" --"+f.Name+" "+f.Value.Type())
-		})
+		add := func(f *pflag.Flag) {
+			flag := cmd.CommandPath() + " --" + f.Name
+			features = append(features, fmt.Sprintf("%s %s, default %q", flag, f.Value.Type(), f.DefValue))
+			if f.Shorthand != "" {
+				features = append(features, flag+" or -"+f.Shorthand)
+			}
+		}
+		cmd.LocalFlags().VisitAll(add)
+		cmd.InheritedFlags().VisitAll(add)
 	})
 	testenv.Promise(t, "commands.txt", features)
 }
