@@ -77,7 +77,7 @@ func Binds(b *wsdl.Binding) bool {
 
 // NewPort compiles a binding for which [Binds] holds. An error is a [*tree.Error].
 func NewPort(defs *wsdl.Definitions, b *wsdl.Binding) (*Port, error) {
-	p := &Port{defs: defs, codec: jsonmap.New(defs.Schemas), operations: map[string]*operation{}}
+	p := &Port{defs: defs, codec: jsonmap.NewPlain(defs.Schemas), operations: map[string]*operation{}}
 	common, _ := child(b.Source, httpNamespace, "binding")
 	for _, bound := range b.Operations {
 		o := b.PortType.Operation(bound.Name)

@@ -98,6 +98,8 @@ type draft struct {
 	// children goes by field.index, and open has those that no field stands for.
 	children [][]*tree.Node
 	open     []*tree.Node
+	// byKey, unless nil, has all of those again, for an order that is given.
+	byKey map[string][]*tree.Node
 }
 
 func (d *decoder) note(n *tree.Node, from *Value) *tree.Node {
@@ -157,16 +159,22 @@ func (d *decoder) object(e *draft, v *Value, t *xsd.Type, space string) ([]*tree
 	s := d.shape(t)
 	e.children = make([][]*tree.Node, len(s.fields))
 	seen := make(map[string]bool, len(v.Items))
+	var order *Value
+	if s.loose {
+		if order = v.Member(orderKey); order != nil {
+			e.byKey = map[string][]*tree.Node{}
+		}
+	}
 	for _, m := range v.Items {
 		var err error
-		f, key := s.byKey[m.Key], m.Key
+		f, key, opened := s.byKey[m.Key], m.Key, len(e.open)
 		if f != nil {
 			key = f.key
 		}
 		switch {
 		case seen[key]:
 			err = d.errorf(m, "it is given twice")
-		case m == named && t != d.anyType:
+		case m == named && t != d.anyType, m == order:
 		case f != nil:
 			err = d.field(e, m, f)
 		case key == textKey && (t.Content == xsd.SimpleContent || t.Content == xsd.MixedContent):
@@ -177,14 +185,26 @@ func (d *decoder) object(e *draft, v *Value, t *xsd.Type, space string) ([]*tree
 		if err != nil {
 			return nil, err
 		}
-		seen[key] = true
+		switch seen[key] = true; {
+		case order != nil && f != nil:
+			e.byKey[key] = e.children[f.index]
+		case order != nil:
+			e.byKey[key] = e.open[opened:]
+		}
 	}
 	for _, f := range s.fields {
 		if f.min > 0 && !seen[f.key] && d.mode != Foreign {
 			return nil, d.lacks(v, f.key)
 		}
 	}
-	return s.arrange(e, t.Particle), nil
+	if order != nil {
+		return d.inOrder(e, s, order)
+	}
+	children, guess := s.arrange(e)
+	if guess && d.mode != Foreign {
+		return nil, d.errorf(v, "the items of its lists could go together in more than one way; give the key of each, in order, as %q", orderKey)
+	}
+	return children, nil
 }
 
 func (d *decoder) field(e *draft, v *Value, f *field) (err error) {
@@ -238,7 +258,7 @@ func (d *decoder) undeclared(e *draft, v *Value, t *xsd.Type, space string) (err
 	}
 	switch name, ok := nameOf(key, space); {
 	case ok && isAttribute && t.AnyAttribute.Allows(name.Space) && name.Local != "xmlns" &&
-		name.Space != xsd.InstanceNamespace && key == keyOf(name, ""):
+		name.Space != xsd.InstanceNamespace && v.Key == s.attributeKey(name):
 		return d.attribute(e, v, name, textType(d.anyType))
 	case ok && !isAttribute && s.wildcard.Allows(name.Space):
 		declared := d.schemas.Element(name)

@@ -83,7 +83,7 @@ func appendAttributes(dst []byte, n *tree.Node, s *shape) []byte {
 		if f := s.attributes[attr.Name()]; f != nil {
 			dst = appendScalar(appendKey(dst, f.key), attr.Text(), f.attribute.Type.Datatype, n.Scope())
 		} else if attr.Name().Space != xsd.InstanceNamespace {
-			dst = appendString(appendKey(dst, "@"+keyOf(attr.Name(), "")), attr.Text())
+			dst = appendString(appendKey(dst, s.attributeKey(attr.Name())), attr.Text())
 		}
 	}
 	return dst
@@ -108,18 +108,30 @@ func (c *Codec) appendChildren(dst []byte, n *tree.Node, s *shape, space string)
 			dst = c.appendElements(appendKey(dst, f.key), declared[i], f.list(), f.element.Type)
 		}
 	}
+	var open []*tree.Node
 	for _, name := range names {
 		var t *xsd.Type
 		if global := c.schemas.Element(name); global != nil {
 			t = global.Type
 		}
-		key := keyOf(name, space)
-		if s.byKey[key] != nil {
-			key = qualified(name)
-		}
-		dst = c.appendElements(appendKey(dst, key), others[name], false, t)
+		dst = c.appendElements(appendKey(dst, s.childKey(name, space)), others[name], false, t)
+		open = append(open, others[name]...)
+	}
+	if s.loose && !c.plain {
+		return s.appendOrder(dst, n, &draft{children: declared, open: open}, space)
 	}
 	return dst
+}
+
+// childKey is the key that children of a name are written under.
+func (s *shape) childKey(name tree.Name, space string) string {
+	if f := s.fieldOf(name); f != nil {
+		return f.key
+	}
+	if key := keyOf(name, space); s.byKey[key] == nil {
+		return key
+	}
+	return qualified(name)
 }
 
 // fieldOf forgives the wrong namespace, which processes often give a literal,

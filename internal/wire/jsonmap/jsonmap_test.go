@@ -3,6 +3,7 @@ package jsonmap_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/big"
 	"os"
@@ -95,6 +96,14 @@ func TestJSONBecomesXMLAndComesBack(t *testing.T) {
 		{message: "models", in: `{"key":[],"value":[],"shape":{"@type":"circle","radius":2},"cat":9}`},
 		{message: "models", in: `{"key":[],"value":[],"extra":{"@id":"1","a":["x","y"],"b":{"c":"z"}},"{urn:x}more":{"deep":"1"}}`,
 			xml: `<body><extra id="1"><a>x</a><a>y</a><b><c>z</c></b></extra><more><deep>1</deep></more></body>`},
+		{message: "models", in: `{"key":[],"value":[],"extra":{"a":["x","y"],"b":"z","#order":["a","b","a"]}}`,
+			xml: `<body><extra><a>x</a><b>z</b><a>y</a></extra></body>`},
+		{message: "rounds", in: `{"sku":["A","B"],"discount":[50],"#order":["sku","sku","discount"]}`,
+			xml: `<body><sku>A</sku><sku>B</sku><discount>50</discount></body>`},
+		{message: "rounds", in: `{"sku":["A","B"],"discount":[50],"#order":["sku","discount","sku"]}`},
+		{message: "rounds", in: `{"sku":["A","B"],"discount":[5,6],"debit":[1],"credit":[2]}`},
+		{message: "rounds", in: `{"@{}type":"a","type":"e","sku":[],"discount":[]}`, xml: `<body type="a"><type>e</type></body>`},
+		{message: "open", in: `{"@{}type":"a","@kind":"b"}`, xml: `<body type="a" kind="b"/>`},
 		{message: "parts", in: `{"a":1,"b":"2"}`},
 		{message: "one", in: `{"a":1}`},
 		{message: "one", in: "\uFEFF1\r\n", out: `{"a":1}`},
@@ -144,6 +153,12 @@ func TestMisfitsNameTheirField(t *testing.T) {
 		{"models", `{"card":"x","cash":true}`, "cash", "cash"},
 		{"models", `{"shape":{"@type":"square"}}`, "shape.@type", "derived"},
 		{"models", `{"extra":{"a b":1}}`, "extra.a b", "no such field"},
+		{"rounds", `{"sku":["A","B"],"discount":[50]}`, "", "more than one way"},
+		{"rounds", `{"sku":["A"],"#order":"sku"}`, "#order", "expected an array"},
+		{"rounds", `{"sku":["A"],"#order":["sku","sku"]}`, "#order[1]", "no place yet"},
+		{"rounds", `{"sku":["A","B"],"#order":["sku"]}`, "#order", `name "sku" once for each item`},
+		{"rounds", `{"sku":["A"],"discount":[50],"#order":["discount","sku"]}`, "discount[0]", "discount"},
+		{"order", `{"id":"a","#order":["id"]}`, "#order", "no such field"},
 		{"parts", `{"a":1}`, "b", "required"},
 		{"parts", `{"a":3000000000,"b":""}`, "a", "3000000000"},
 	} {
@@ -215,6 +230,30 @@ func TestEveryNumberKeepsItsValue(t *testing.T) {
 	})
 }
 
+func TestRepeatingGroupsKeepTheirOrder(t *testing.T) {
+	f := shapes(t)
+	m, plain := f.message("rounds"), jsonmap.NewPlain(f.defs.Schemas)
+	rapid.Check(t, func(t *rapid.T) {
+		names, xml := map[rune]string{'s': "sku", 'o': "discount", 'd': "debit", 'c': "credit"}, ""
+		for i, letter := range rapid.StringMatching(`(so?){0,5}[dc]{0,5}`).Draw(t, "children") {
+			xml += fmt.Sprintf("<%s>%d</%[1]s>", names[letter], i)
+		}
+		doc, err := tree.Parse("in", []byte(`<body xmlns="urn:t">`+xml+`</body>`), tree.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		message := &value.Message{Parts: []value.Value{value.Element(doc.Root())}}
+		text := f.AppendMessage(nil, message, m)
+		back, err := f.read(m, string(text), jsonmap.Strict)
+		if err != nil || !strings.Contains(declarations.ReplaceAllString(back.Parts[0].Element().String(), ""), xml) {
+			t.Fatalf("%s came back from %s as %v, %v", xml, text, back, err)
+		}
+		if text := plain.AppendMessage(nil, message, m); strings.Contains(string(text), "#order") {
+			t.Fatalf("a partner is sent %s", text)
+		}
+	})
+}
+
 // sampleHolds checks that the sample of a message is valid, as XML and as JSON.
 func (f fixture) sampleHolds(m *wsdl.Message) error {
 	sample := jsonmap.Sample(m)
@@ -263,6 +302,7 @@ func FuzzMessage(f *testing.F) {
 	fixture := shapes(f)
 	f.Add(`{"id":"a","line":[{"price":1e2,"sku":"ABC-1234"}]}`)
 	f.Add(`{"key":["a"],"value":[1],"shape":{"@type":"circle","radius":2},"extra":{"@a":1,"{urn:x}b":[null],"#text":"t"}}`)
+	f.Add(`{"sku":["A","B"],"discount":[50],"debit":[1],"#order":["sku","sku","discount","debit"],"@{}type":"t"}`)
 	f.Add(`{"name":"{urn:x}y","sizes":[1],"money":{"#text":1}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, m := range fixture.defs.Messages {

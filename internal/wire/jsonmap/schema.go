@@ -132,6 +132,12 @@ func (d describer) object(t *xsd.Type) Schema {
 	if t.Name.Local != "" && t.Base != d.anyType && !t.Base.IsSimple() {
 		s.Properties[typeKey] = &Schema{Type: "string", Enum: []json.RawMessage{appendString(nil, t.Name.Local), appendString(nil, qualified(t.Name))}}
 	}
+	if shape.loose {
+		s.Properties[orderKey] = &Schema{
+			Type: "array", Items: &Schema{Type: "string"},
+			Description: "The key of each child element, in order, where that of the schema will not do.",
+		}
+	}
 	for _, f := range shape.fields {
 		switch {
 		case f.attribute != nil:

@@ -10,8 +10,9 @@ import (
 
 // The keys that stand for no element or attribute.
 const (
-	textKey = "#text"
-	typeKey = "@type"
+	textKey  = "#text"
+	typeKey  = "@type"
+	orderKey = "#order"
 )
 
 // Codec maps the values of one set of schemas.
@@ -19,11 +20,20 @@ type Codec struct {
 	schemas *xsd.Set
 	anyType *xsd.Type
 	shapes  sync.Map // *xsd.Type to *shape
+	// plain leaves orderKey out of what is written.
+	plain bool
 }
 
 // New returns a codec, which studies a type when it first meets it.
 func New(schemas *xsd.Set) *Codec {
 	return &Codec{schemas: schemas, anyType: schemas.Type(tree.Name{Space: xsd.Namespace, Local: "anyType"})}
+}
+
+// NewPlain is [New] for what is written to partners, who know nothing of "#order".
+func NewPlain(schemas *xsd.Set) *Codec {
+	c := New(schemas)
+	c.plain = true
+	return c
 }
 
 // A shape is the JSON of a type.
@@ -36,6 +46,11 @@ type shape struct {
 	children, attributes map[tree.Name]*field
 	// wildcard allows children that no field stands for.
 	wildcard *xsd.Wildcard
+	model    *xsd.Particle // or nil
+	// loose says that the model leaves the order of children of different names open.
+	loose bool
+	// untyped is the shape of anyType, to which typeKey is an attribute like any other.
+	untyped bool
 }
 
 // A field is a member of an object: the children of one name, or an attribute.
@@ -63,7 +78,8 @@ func (c *Codec) shape(t *xsd.Type) *shape {
 	}
 	s := &shape{
 		scalar: t.Content == xsd.SimpleContent && len(t.Attributes) == 0 && t.AnyAttribute == nil,
-		byKey:  map[string]*field{}, children: map[tree.Name]*field{}, attributes: map[tree.Name]*field{},
+		model:  t.Particle, untyped: t == c.anyType,
+		byKey: map[string]*field{}, children: map[tree.Name]*field{}, attributes: map[tree.Name]*field{},
 	}
 	if t.Particle != nil {
 		for name, o := range s.count(t.Particle) {
@@ -87,7 +103,7 @@ func (c *Codec) shape(t *xsd.Type) *shape {
 func (s *shape) add(f *field, keys ...string) {
 	f.index, s.fields = len(s.fields), append(s.fields, f)
 	for _, key := range keys {
-		if s.byKey[key] == nil {
+		if s.byKey[key] == nil && key != typeKey {
 			if s.byKey[key] = f; f.key == "" {
 				f.key = key
 			}
@@ -102,10 +118,11 @@ func (s *shape) count(p *xsd.Particle) map[tree.Name]occurs {
 	case p.Group != nil:
 		counts = s.countGroup(p.Group)
 	case p.Any != nil:
-		s.wildcard = p.Any
+		s.wildcard, s.loose = p.Any, true
 	default:
 		counts = s.countElement(p.Element)
 	}
+	s.loose = s.loose || p.Max > 1 && len(counts) > 1
 	for name, o := range counts {
 		counts[name] = occurs{saturate(o.min) * saturate(p.Min), saturate(o.max) * saturate(p.Max), o.chosen}
 	}
@@ -136,7 +153,8 @@ func (s *shape) countGroup(g *xsd.Group) map[tree.Name]occurs {
 	counts := map[tree.Name]occurs{}
 	for _, p := range g.Particles {
 		for name, o := range s.count(p) {
-			sum := counts[name]
+			sum, again := counts[name]
+			s.loose = s.loose || again
 			if g.Compositor == xsd.Choice && len(g.Particles) > 1 {
 				counts[name] = occurs{0, max(sum.max, o.max), true}
 			} else {
@@ -164,6 +182,14 @@ func keyOf(name tree.Name, space string) string {
 		return name.Local
 	}
 	return qualified(name)
+}
+
+// attributeKey is the key of an attribute that the schema does not declare.
+func (s *shape) attributeKey(name tree.Name) string {
+	if key := "@" + keyOf(name, ""); key != typeKey || s.untyped {
+		return key
+	}
+	return "@" + qualified(name)
 }
 
 // nameOf undoes keyOf.
