@@ -31,12 +31,18 @@ var (
 // The process is its name or, if two share that, {namespace}name. The operation is
 // its name or, if two port types share that, portType/name.
 func (e *Engine) Call(ctx context.Context, process, operation string, request value.Message) (value.Message, error) {
+	if err := e.refusal(ctx); err != nil {
+		return value.Message{}, err
+	}
 	return e.app().Call(ctx, process, operation, request, keyOf(ctx))
 }
 
 // StartFlow starts an instance of the flow whose processor has an id, and returns
 // once it rests or ends. The data are fields, given by dotted paths.
 func (e *Engine) StartFlow(ctx context.Context, id string, data map[string]string) (flow.View, error) {
+	if err := e.refusal(ctx); err != nil {
+		return flow.View{}, err
+	}
 	record, err := machine.NewRecord(data)
 	if err != nil {
 		return flow.View{}, err
@@ -48,6 +54,9 @@ func (e *Engine) StartFlow(ctx context.Context, id string, data map[string]strin
 // returns once that rests again or ends. If its state does not take the event,
 // the error is [flow.ErrNotTaken].
 func (e *Engine) SendFlow(ctx context.Context, id, instance, event string, data map[string]string) (flow.View, error) {
+	if err := e.refusal(ctx); err != nil {
+		return flow.View{}, err
+	}
 	record, err := machine.NewRecord(data)
 	if err != nil {
 		return flow.View{}, err
@@ -58,6 +67,9 @@ func (e *Engine) SendFlow(ctx context.Context, id, instance, event string, data 
 
 // ReadFlow returns an instance of a flow as it is now.
 func (e *Engine) ReadFlow(ctx context.Context, id, instance string) (flow.View, error) {
+	if err := e.refusal(ctx); err != nil {
+		return flow.View{}, err
+	}
 	return view(e.app().ReadFlow(ctx, id, instance))
 }
 

@@ -34,8 +34,12 @@ func WithListener(name string, l event.Listener, filter event.Filter) Option {
 
 // Subscribe yields the events that pass a filter and are committed after it has
 // returned. The sequence can be read once. It ends when the engine is closed, or
-// with an error, such as that of ctx. A slow reader delays no process.
+// with an error, such as that of ctx, or [ErrClosed] if the engine was closed already.
+// A slow reader delays no process.
 func (e *Engine) Subscribe(ctx context.Context, filter event.Filter) iter.Seq2[event.Event, error] {
+	if err := e.refusal(ctx); err != nil {
+		return func(yield func(event.Event, error) bool) { yield(event.Event{}, err) }
+	}
 	s, err := e.app().Engine().Subscribe(ctx, engine.Present, filter)
 	return func(yield func(event.Event, error) bool) {
 		for err == nil {

@@ -50,6 +50,9 @@ func (e *Engine) operator() operator.Operator { return operator.New(e.app().Engi
 
 // Instance returns the instance with an id, or [ErrNotFound].
 func (e *Engine) Instance(ctx context.Context, id string) (Instance, error) {
+	if err := e.refusal(ctx); err != nil {
+		return Instance{}, err
+	}
 	in, err := e.operator().Instance(ctx, id)
 	if err != nil {
 		return Instance{}, err
@@ -61,6 +64,10 @@ func (e *Engine) Instance(ctx context.Context, id string) (Instance, error) {
 // last thing yielded.
 func (e *Engine) Instances(ctx context.Context, q Query) iter.Seq2[Instance, error] {
 	return func(yield func(Instance, error) bool) {
+		if err := e.refusal(ctx); err != nil {
+			yield(Instance{}, err)
+			return
+		}
 		f := operator.Filter{Process: q.Process, Status: q.Status, Since: q.Since, Property: q.Property, Failed: q.Failed}
 		if err := e.operator().Each(ctx, f, func(in operator.Instance) bool { return yield(instanceOf(in), nil) }); err != nil {
 			yield(Instance{}, err)
@@ -70,6 +77,9 @@ func (e *Engine) Instances(ctx context.Context, q Query) iter.Seq2[Instance, err
 
 // History returns the events of an instance, in order.
 func (e *Engine) History(ctx context.Context, id string) ([]event.Event, error) {
+	if err := e.refusal(ctx); err != nil {
+		return nil, err
+	}
 	return e.app().Engine().Events(ctx, id)
 }
 
@@ -94,6 +104,9 @@ func (e *Engine) Terminate(ctx context.Context, id, reason string) error {
 func (e *Engine) Retry(ctx context.Context, id string) error { return e.do(ctx, operator.Retry(), id) }
 
 func (e *Engine) do(ctx context.Context, a operator.Action, id string) error {
+	if err := e.refusal(ctx); err != nil {
+		return err
+	}
 	_, err := e.operator().Do(ctx, a, id)
 	return err
 }

@@ -31,6 +31,8 @@ type backend struct {
 
 	writes  chan *write
 	stopped chan struct{}
+	// released says that the engine is done with the store, which may now be closed.
+	released atomic.Bool
 }
 
 type write struct {
@@ -177,8 +179,12 @@ func (b *backend) alert(c *store.Change, o store.Outcome) {
 	}
 }
 
-// failed logs an error of the store, whose text is not for callers.
+// failed logs an error of the store, whose text is not for callers. A read that
+// the store's closing has overtaken is no failure.
 func (b *backend) failed(what string, err error) error {
+	if b.released.Load() {
+		return ErrShutdown
+	}
 	b.log.Error("the store failed", "operation", what, "error", err)
 	return ErrStore
 }

@@ -196,7 +196,7 @@ func (e *Engine) rebuildLive(ctx context.Context, b *backend) error {
 }
 
 // deployment returns a stored version, and rebuilds it the first time if it was
-// not deployed. Its error is ErrNoProgram or ErrStore.
+// not deployed. Its error is ErrNoProgram, ErrStore or, after Close, ErrShutdown.
 func (e *Engine) deployment(b *backend, id store.DeploymentID) (*deployment, error) {
 	c, ref := &e.catalog, deploymentRef{b, id}
 	if d, err := c.find(ref); d != nil || err != nil {

@@ -155,12 +155,19 @@ func (e *Engine) Close(ctx context.Context) error {
 	select {
 	case <-e.closed:
 		e.dispatcher.stop(ctx)
+		for _, b := range e.backends {
+			b.released.Store(true)
+		}
 		return nil
 	case <-ctx.Done():
 		e.dispatcher.abort()
 		return fmt.Errorf("closing the engine: %w", ctx.Err())
 	}
 }
+
+// Closed reports whether Close has let go of the stores. Until then they can be
+// read, as listeners that catch up may need to.
+func (e *Engine) Closed() bool { return e.backends[0].released.Load() }
 
 // enter reports false if the engine is closing. Otherwise Close waits for leave.
 func (e *Engine) enter() bool {

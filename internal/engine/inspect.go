@@ -87,7 +87,7 @@ func (e *Engine) Examine(ctx context.Context, id string, read func(*Process, *vm
 	s, err := e.storedState(ctx, d.backend, key)
 	if err == nil {
 		read(d.Process, s)
-	} else if ctx.Err() == nil && !errors.Is(err, ErrStore) && !errors.Is(err, ErrNotFound) {
+	} else if ctx.Err() == nil && !errors.Is(err, ErrStore) && !errors.Is(err, ErrShutdown) && !errors.Is(err, ErrNotFound) {
 		return &stateError{err}
 	}
 	return err

@@ -113,7 +113,7 @@ func (t *tail) renderFirst() error {
 	batch, n := t.batches[0], len(t.events)
 	if id := t.filter.Instance; id == "" || id == publicID(batch.Instance, batch.Token) {
 		events, err := t.render(t.events, t.backend, batch)
-		if errors.Is(err, ErrStore) {
+		if errors.Is(err, ErrStore) || errors.Is(err, ErrShutdown) {
 			return err
 		} else if err != nil {
 			t.lost++
