@@ -51,7 +51,7 @@ func TestWhatAHandlerDoesWrongIsAFaultOfThatCall(t *testing.T) {
 		"exit":            failure + "its goroutine exited",
 		"declared":        "closed: till Monday",
 		"undeclared":      "undeclared",
-		"nothing":         failure + "the reply to visit is invalid: message note has 1 parts, not 0",
+		"nothing":         failure + "the reply to visit is invalid: message note is nil or empty",
 		"another element": failure + `the reply to visit is invalid: part "body" of message note is element {urn:lab}note, not {urn:lab}memo`,
 	} {
 		if got, next := run(t, e, text), run(t, e, "well"); got != want || next != "well" {
@@ -128,8 +128,9 @@ func TestMistakesAreNamed(t *testing.T) {
 	}{
 		`no process is deployed as "Lob": choose one of Lab`:   {"Lob", "run", note("")},
 		`does not receive operation "walk": choose one of run`: {"{urn:lab}Lab", "walk", note("")},
-		"has 1 parts, not 0":                 {"Lab", "Lab/run", value.Message{}},
-		`part "body" of message note is nil`: {"Lab", "run", value.NewMessage(nil)},
+		"parts of message note is 1, not 2":                    {"Lab", "run", value.NewMessage(nil, nil)},
+		"message note is nil or empty":                         {"Lab", "Lab/run", value.Message{}},
+		`part "body" of message note is nil`:                   {"Lab", "run", value.NewMessage(nil)},
 	} {
 		if _, err := e.Call(t.Context(), call.process, call.operation, call.request); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %s", err, want)

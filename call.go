@@ -4,24 +4,9 @@ import (
 	"context"
 
 	"github.com/tutti/tutti/flow"
-	"github.com/tutti/tutti/internal/engine"
+	"github.com/tutti/tutti/internal/app"
 	machine "github.com/tutti/tutti/internal/flow"
 	"github.com/tutti/tutti/value"
-)
-
-// Errors of calls, to test for with [errors.Is].
-var (
-	// ErrOverloaded refuses a message, which has had no effect. Try again later.
-	ErrOverloaded = engine.ErrOverloaded
-	// ErrUnavailable says that the store failed. The message may have been applied,
-	// so try again under the same [Idempotent] key.
-	ErrUnavailable = engine.ErrStore
-	// ErrClosed refuses work, or releases a caller who awaited a reply.
-	ErrClosed = engine.ErrShutdown
-	// ErrTimeout says that the message was accepted, but got no reply in time.
-	ErrTimeout = engine.ErrTimeout
-	// ErrNotFound says that no instance has the id that was given.
-	ErrNotFound = engine.ErrNotFound
 )
 
 // Call sends a message to a process and returns its reply. For a one-way operation
@@ -34,7 +19,8 @@ func (e *Engine) Call(ctx context.Context, process, operation string, request va
 	if err := e.refusal(ctx); err != nil {
 		return value.Message{}, err
 	}
-	return e.app().Call(ctx, process, operation, request, keyOf(ctx))
+	reply, err := e.app().Call(ctx, process, operation, request, keyOf(ctx))
+	return reply, classify(err)
 }
 
 // StartFlow starts an instance of the flow whose processor has an id, and returns
@@ -45,7 +31,7 @@ func (e *Engine) StartFlow(ctx context.Context, id string, data map[string]strin
 	}
 	record, err := machine.NewRecord(data)
 	if err != nil {
-		return flow.View{}, err
+		return flow.View{}, app.Invalid(err)
 	}
 	return view(e.app().StartFlow(ctx, id, record, keyOf(ctx)))
 }
@@ -59,7 +45,7 @@ func (e *Engine) SendFlow(ctx context.Context, id, instance, event string, data 
 	}
 	record, err := machine.NewRecord(data)
 	if err != nil {
-		return flow.View{}, err
+		return flow.View{}, app.Invalid(err)
 	}
 	v, _, err := e.app().SendEvent(ctx, id, instance, machine.Event{Name: event, Data: record}, keyOf(ctx))
 	return view(v, err)
@@ -77,15 +63,15 @@ func view(v machine.View, err error) (flow.View, error) {
 	return flow.View{
 		Instance: v.ID, State: v.State, Status: string(v.Status), Outcome: v.Outcome, Page: v.Page,
 		Reason: v.Reason, Events: v.Events, Data: v.Data,
-	}, err
+	}, classify(err)
 }
 
 type idempotencyKey struct{}
 
 // Idempotent returns a context that names the message which is sent with it. A
 // message that repeats the key for the same operation is applied once, and gets
-// the first one's reply. A different message with that key is refused, so give each
-// message a context of its own.
+// the first one's reply. A different message with that key gets [ErrKeyReused], so
+// give each message a context of its own.
 func Idempotent(ctx context.Context, key string) context.Context {
 	return context.WithValue(ctx, idempotencyKey{}, key)
 }

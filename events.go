@@ -38,7 +38,10 @@ func WithListener(name string, l event.Listener, filter event.Filter) Option {
 // A slow reader delays no process.
 func (e *Engine) Subscribe(ctx context.Context, filter event.Filter) iter.Seq2[event.Event, error] {
 	if err := e.refusal(ctx); err != nil {
-		return func(yield func(event.Event, error) bool) { yield(event.Event{}, err) }
+		return noEvents(err)
+	}
+	if err := filter.Validate(); err != nil {
+		return noEvents(app.Invalid(err))
 	}
 	s, err := e.app().Engine().Subscribe(ctx, engine.Present, filter)
 	return func(yield func(event.Event, error) bool) {
@@ -55,4 +58,8 @@ func (e *Engine) Subscribe(ctx context.Context, filter event.Filter) iter.Seq2[e
 			yield(event.Event{}, err)
 		}
 	}
+}
+
+func noEvents(err error) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) { yield(event.Event{}, err) }
 }

@@ -70,7 +70,7 @@ func (e *Engine) Instances(ctx context.Context, q Query) iter.Seq2[Instance, err
 		}
 		f := operator.Filter{Process: q.Process, Status: q.Status, Since: q.Since, Property: q.Property, Failed: q.Failed}
 		if err := e.operator().Each(ctx, f, func(in operator.Instance) bool { return yield(instanceOf(in), nil) }); err != nil {
-			yield(Instance{}, err)
+			yield(Instance{}, classify(err))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti/tutti"
 	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/value"
 )
 
 func errorOf[T any](_ T, err error) error { return err }
@@ -88,5 +89,40 @@ func TestClosedEngineSaysSo(t *testing.T) {
 				t.Errorf("a subscription ended with %v, and the log has %q", err, &log)
 			}
 		})
+	}
+}
+
+func TestMistakesOfTheCallerAreInvalid(t *testing.T) {
+	e, id := openWithClaim(t)
+	ctx := t.Context()
+	for name, err := range map[string]error{
+		"no message":      errorOf(e.Call(ctx, "Lab", "run", value.Message{})),
+		"another element": errorOf(e.Call(ctx, "Lab", "run", value.NewMessage(value.Leaf(labName("memo"), "")))),
+		"no such process": errorOf(e.Call(ctx, "Lob", "run", note(""))),
+		"no such flow":    errorOf(e.StartFlow(ctx, "income", nil)),
+		"unknown field":   errorOf(e.StartFlow(ctx, "expense", map[string]string{"colour": "red"})),
+		"malformed path":  errorOf(e.SendFlow(ctx, "expense", id, "manager.approve", map[string]string{"a..b": ""})),
+		"unknown status":  firstError(e.Instances(ctx, tutti.Query{Status: "asleep"})),
+		"unknown event":   firstError(e.Subscribe(ctx, event.Filter{Types: []event.Type{"BP-NAP"}})),
+	} {
+		if !errors.Is(err, tutti.ErrInvalid) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestReusedKeyIsToldApart(t *testing.T) {
+	e, _ := openWithClaim(t)
+	ctx := tutti.Idempotent(t.Context(), "key")
+	if err := errors.Join(errorOf(e.Call(ctx, "Lab", "run", note("a"))), errorOf(e.StartFlow(ctx, "expense", claim()))); err != nil {
+		t.Fatal(err)
+	}
+	for _, err := range []error{
+		errorOf(e.Call(ctx, "Lab", "run", note("b"))),
+		errorOf(e.StartFlow(ctx, "expense", map[string]string{"receipts.0.amount": "1"})),
+	} {
+		if !errors.Is(err, tutti.ErrKeyReused) || errors.Is(err, tutti.ErrInvalid) {
+			t.Errorf("got %v", err)
+		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 func (a *App) Call(ctx context.Context, process, operation string, request public.Message, id string) (public.Message, error) {
 	s, operation, err := a.directory.Load().find(process, operation)
 	if err != nil {
-		return public.Message{}, err
+		return public.Message{}, Invalid(err)
 	}
 	routes := s.routes[operation]
 	o := routes[0].Operation
@@ -27,7 +27,7 @@ func (a *App) Call(ctx context.Context, process, operation string, request publi
 		err = a.validateRequest(s, o, m)
 	}
 	if err != nil {
-		return public.Message{}, fmt.Errorf("the request for %s is invalid: %w", o.Name, err)
+		return public.Message{}, Invalid(fmt.Errorf("the request for %s is invalid: %w", o.Name, err))
 	}
 	reply, err := a.engine.Deliver(ctx, engine.Inbound{Routes: routes, Message: m, ID: id})
 	if err != nil || o.Output == nil {

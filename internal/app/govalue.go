@@ -37,8 +37,12 @@ func exportValue(v value.Value, name string) *public.Element {
 
 // importMessage checks that what Go code made has the parts of t.
 func importMessage(m public.Message, t *wsdl.Message) (*value.Message, error) {
-	if len(m.Parts) != len(t.Parts) {
-		return nil, fmt.Errorf("message %s has %d parts, not %d", t.Name.Local, len(t.Parts), len(m.Parts))
+	switch len(m.Parts) {
+	case len(t.Parts):
+	case 0: // which is what generated code makes of a nil pointer
+		return nil, fmt.Errorf("message %s is nil or empty", t.Name.Local)
+	default:
+		return nil, fmt.Errorf("the number of parts of message %s is %d, not %d", t.Name.Local, len(t.Parts), len(m.Parts))
 	}
 	in := value.NewMessage(len(t.Parts))
 	for i, p := range t.Parts {
