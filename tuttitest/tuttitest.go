@@ -12,6 +12,9 @@
 // [Engine.Advance]. It then does one thing at a time, in a fixed order, and moves
 // the clock when nothing else is left. So a test takes the same course at every run.
 //
+// The clock stands while a handler runs, so one that waits for its context or a
+// channel fails the test after ten real seconds. It must wait with [Engine.Sleep].
+//
 // A mock is a binding. A call that neither a binding nor a deployed process answers
 // fails the test, unless [tutti.WithHTTPClient] is among the options. Options that
 // name a store or a logger, and the listeners of a configuration, have no effect.

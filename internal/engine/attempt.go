@@ -97,7 +97,14 @@ func (c *call) end() bool {
 	return true
 }
 
-func (c *call) expire() { c.engine.finish(c, reply{err: tooLate(c.limit())}) }
+func (c *call) expire() {
+	if s := c.engine.options.Simulation; s != nil {
+		// The binding may return at once, and the clock must stand until the answer is in.
+		s.add(1)
+		defer s.add(-1)
+	}
+	c.engine.finish(c, reply{err: tooLate(c.limit())})
+}
 
 func (c *call) finish(r reply) { c.engine.finish(c, c.blameLimit(r)) }
 

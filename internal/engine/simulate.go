@@ -26,6 +26,9 @@ type Simulation struct {
 	// Observe, unless nil, is given the events of each committed step, one step at
 	// a time, for [vm.Program.Events].
 	Observe func(p *vm.Program, instance string, batch []byte)
+	// Patience, unless zero, is the real time for which a binding or a listener may
+	// keep the clock standing. After that Run returns an [ErrStalled].
+	Patience time.Duration
 
 	engine  *Engine
 	inboxes []*inboxSweep
@@ -38,6 +41,7 @@ type Simulation struct {
 	// busy counts the members that are at work, and idle is told when none is.
 	busy   int
 	idle   chan struct{}
+	outing *outing // that of the member that was last set going, or nil
 	calls  []*call
 	paused []*pausedMember
 	timers []*virtualTimer // the earliest first
@@ -65,6 +69,7 @@ type pausedMember struct {
 	ready func() bool // or nil
 	// last has it go on only after any other member that can.
 	last   bool
+	outing *outing // that it is on, or nil
 	resume chan struct{}
 }
 
@@ -114,13 +119,15 @@ func (s *Simulation) Advance(d time.Duration, done func() bool) error {
 }
 
 // Run drives the simulation until ctx ends, and then releases the members that wait.
-func (s *Simulation) Run(ctx context.Context) {
+// It returns the error that they get.
+func (s *Simulation) Run(ctx context.Context) error {
 	defer close(s.ended)
 	for s.err == nil {
 		if s.err = s.awaitIdle(ctx); s.err == nil {
 			s.err = s.doNext()
 		}
 	}
+	return s.err
 }
 
 func (s *Simulation) doNext() error {
@@ -137,22 +144,6 @@ func (s *Simulation) doNext() error {
 		s.moveClock(expiry, wake)
 	}
 	return err
-}
-
-func (s *Simulation) awaitIdle(ctx context.Context) error {
-	for ctx.Err() == nil {
-		s.mu.Lock()
-		busy := s.busy
-		s.mu.Unlock()
-		if busy <= 0 {
-			return nil
-		}
-		select {
-		case <-s.idle:
-		case <-ctx.Done():
-		}
-	}
-	return context.Cause(ctx)
 }
 
 // moveClock goes to the first time at which something is due.
@@ -237,6 +228,7 @@ func (s *Simulation) fireTimer() bool {
 func (s *Simulation) pause(m pausedMember) error {
 	m.resume = make(chan struct{})
 	s.mu.Lock()
+	m.outing, s.outing = s.outing, nil
 	s.paused = append(s.paused, &m)
 	s.mu.Unlock()
 	s.add(-1)
@@ -256,6 +248,7 @@ func (s *Simulation) resume(last bool) bool {
 	})
 	if i >= 0 {
 		s.busy++
+		s.outing = s.paused[i].outing
 		close(s.paused[i].resume)
 		s.paused = slices.Delete(s.paused, i, i+1)
 	}
@@ -289,11 +282,18 @@ func (s *Simulation) makeCall() bool {
 	s.calls = s.calls[1:]
 	s.mu.Unlock()
 	s.Go(func() {
-		if in := s.engine.attempt(c); in != nil {
+		if in := s.attempt(c); in != nil {
 			s.engine.run(in)
 		}
 	})
 	return true
+}
+
+func (s *Simulation) attempt(c *call) *instance {
+	if c.routes == nil {
+		defer s.begin("the call of " + c.deployment.Program.Name.Local + " to " + c.Port.Link + "." + c.Operation.Name).end()
+	}
+	return s.engine.attempt(c)
 }
 
 // intercept gives an attempt its time limit on the virtual clock, and reports

@@ -28,6 +28,10 @@ func Epoch() time.Time { return time.Date(2030, time.January, 1, 0, 0, 0, 0, tim
 // Forever is the limit of a wait that something else will end.
 const Forever = 250 * 365 * 24 * time.Hour
 
+// patience is the real time for which Go code may hold up a test that has no limit
+// of its own.
+const patience = 10 * time.Second
+
 // Rig is an engine on a virtual clock. The goroutine that opens it is a member of
 // its simulation.
 type Rig struct {
@@ -63,6 +67,9 @@ func Open(ctx context.Context, o app.Options, definitions []*deploy.Definition, 
 		Simulation: engine.NewSimulation(start), Coverage: new(Coverage),
 		online: o.Transport != nil, byID: map[string]*Instance{}, story: story{start: start},
 	}
+	if _, limited := ctx.Deadline(); !limited {
+		r.Patience = patience
+	}
 	r.Mock, r.Observe = r.answer, r.observe
 	r.Mocked = func(p *vm.Program, port *vm.Port) bool {
 		return slices.ContainsFunc(port.Type.Operations, func(o *wsdl.Operation) bool {
@@ -90,7 +97,14 @@ func Open(ctx context.Context, o app.Options, definitions []*deploy.Definition, 
 	var driver sync.WaitGroup
 	ctx, r.stop = context.WithCancelCause(ctx)
 	r.stopped = driver.Wait
-	driver.Go(func() { r.Run(ctx) })
+	driver.Go(func() {
+		// A test that expects an error of its call must not pass on this one.
+		if err := r.Run(ctx); errors.Is(err, engine.ErrStalled) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.fail(err)
+		}
+	})
 	return r, nil
 }
 
@@ -109,7 +123,9 @@ func (r *Rig) confine(o app.Options) app.Options {
 func (r *Rig) Close() error {
 	r.stop(nil)
 	r.stopped()
-	return errors.Join(r.App.Close(context.Background()), r.takeFailure())
+	ctx, cancel := context.WithTimeout(context.Background(), patience) // A session's handler may never return.
+	defer cancel()
+	return errors.Join(r.App.Close(ctx), r.takeFailure())
 }
 
 func (r *Rig) takeFailure() (err error) {
