@@ -89,7 +89,7 @@ func (e *Engine) Advance(d time.Duration) {
 }
 
 // Sleep has a binding's handler, or a function given to [Engine.Go], take d on the
-// clock. A handler must not sleep while another call waits for its session.
+// clock. A handler that sleeps past its call's timeout is a partner that never answers.
 func (e *Engine) Sleep(d time.Duration) {
 	_ = e.rig.Sleep(d) // It fails only once the test is over.
 }

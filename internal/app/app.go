@@ -86,7 +86,7 @@ func New(o Options) *App {
 	o.PublicURL = strings.TrimSuffix(cmp.Or(o.PublicURL, o.Config.PublicURL), "/")
 	o.ListenURL = cmp.Or(o.ListenURL, unlistened)
 	a := &App{options: o, partners: partner.NewPool(o.Transport)}
-	a.sessions = newSessions(o.Logger)
+	a.sessions = newSessions(o.Logger, o.Simulation)
 	a.OnClose(a.sessions.closeAll)
 	a.directory.Store(&directory{})
 	a.wirings = map[store.DeploymentID]*wiring{}

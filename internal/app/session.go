@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 
@@ -28,12 +29,15 @@ type session struct {
 	conversation
 }
 
+func (s *session) idle() bool { return len(s.turn) == 0 }
+
 type sessionName struct{ key, address string }
 
 // sessions are those that are open with the stateful partners of an App. They are
 // in memory alone: what a restart loses raises tt:sessionLost.
 type sessions struct {
-	log *slog.Logger
+	log        *slog.Logger
+	simulation *engine.Simulation // or nil
 
 	mu     sync.Mutex
 	byHold map[string][]*session // one for each address that the hold has called
@@ -42,8 +46,8 @@ type sessions struct {
 	closing sync.WaitGroup
 }
 
-func newSessions(log *slog.Logger) *sessions {
-	return &sessions{log: log, byHold: map[string][]*session{}, byName: map[sessionName]*session{}}
+func newSessions(log *slog.Logger, simulation *engine.Simulation) *sessions {
+	return &sessions{log: log, simulation: simulation, byHold: map[string][]*session{}, byName: map[sessionName]*session{}}
 }
 
 // bind returns a binding that gives each session a conversation of its own.
@@ -56,6 +60,11 @@ func (t *sessions) bind(open func(context.Context) (conversation, error)) engine
 		s, err := t.hold(ctx, call)
 		if err != nil {
 			return nil, err
+		}
+		if t.simulation != nil && !s.idle() { // The call that has the turn sleeps on the clock.
+			if err := t.simulation.Await(func() bool { return s.idle() || ctx.Err() != nil }); err != nil {
+				return nil, err
+			}
 		}
 		select {
 		case s.turn <- struct{}{}:
@@ -116,10 +125,22 @@ func (t *sessions) releaseLocked(hold string) {
 	for _, s := range t.byHold[hold] {
 		if s.holds--; s.holds == 0 {
 			delete(t.byName, s.name)
-			t.closing.Go(func() { t.close(s) })
+			t.closeAside(s)
 		}
 	}
 	delete(t.byHold, hold)
+}
+
+func (t *sessions) closeAside(s *session) {
+	if t.simulation == nil {
+		t.closing.Go(func() { t.close(s) })
+		return
+	}
+	t.closing.Add(1)
+	t.simulation.Defer("the end of a session", s.idle, func() {
+		defer t.closing.Done()
+		t.close(s)
+	})
 }
 
 func (t *sessions) close(s *session) {
@@ -137,7 +158,7 @@ func (t *sessions) close(s *session) {
 // closeAll closes every session, once the engine has stopped.
 func (t *sessions) closeAll(ctx context.Context) error {
 	t.mu.Lock()
-	for hold := range t.byHold {
+	for _, hold := range slices.Sorted(maps.Keys(t.byHold)) {
 		t.releaseLocked(hold)
 	}
 	t.mu.Unlock()

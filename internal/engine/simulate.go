@@ -45,6 +45,8 @@ type Simulation struct {
 	calls  []*call
 	paused []*pausedMember
 	timers []*virtualTimer // the earliest first
+	// lastDeferred, unless nil, is closed when the latest function given to Defer has returned.
+	lastDeferred chan struct{}
 }
 
 // MockCall is an attempt at a call.
@@ -67,6 +69,8 @@ type MockAnswer struct {
 type pausedMember struct {
 	until time.Time
 	ready func() bool // or nil
+	// untimed has it wait for ready alone.
+	untimed bool
 	// last has it go on only after any other member that can.
 	last   bool
 	outing *outing // that it is on, or nil
@@ -116,6 +120,46 @@ func (s *Simulation) Sleep(d time.Duration) error {
 // returns at an earlier time if done, which may be nil, holds then.
 func (s *Simulation) Advance(d time.Duration, done func() bool) error {
 	return s.pause(pausedMember{until: s.Now().Add(d), ready: done, last: true})
+}
+
+// Await has a member wait until ready holds, however long that takes on the clock.
+func (s *Simulation) Await(ready func() bool) error {
+	return s.pause(pausedMember{untimed: true, ready: ready})
+}
+
+// Defer runs f as a new member, once the others wait and ready holds. If the engine
+// closes first, what is left runs then, one at a time and in order, ready or not.
+func (s *Simulation) Defer(name string, ready func() bool, f func()) {
+	m, done := &pausedMember{untimed: true, ready: ready, resume: make(chan struct{})}, make(chan struct{})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	earlier := s.lastDeferred
+	s.paused, s.lastDeferred = append(s.paused, m), done
+	go func() {
+		defer close(done)
+		select {
+		case <-m.resume:
+		case <-s.engine.closed:
+			if s.recall(m) && earlier != nil {
+				<-earlier
+			}
+		}
+		defer s.add(-1)
+		defer s.begin(name).end()
+		f()
+	}()
+}
+
+// recall sets a paused member to work. It reports false if that has been done.
+func (s *Simulation) recall(m *pausedMember) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.Index(s.paused, m)
+	if i >= 0 {
+		s.busy++
+		s.paused = slices.Delete(s.paused, i, i+1)
+	}
+	return i >= 0
 }
 
 // Run drives the simulation until ctx ends, and then releases the members that wait.
@@ -244,7 +288,7 @@ func (s *Simulation) resume(last bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.paused, func(m *pausedMember) bool {
-		return m.last == last && (!m.until.After(s.clock) || m.ready != nil && m.ready())
+		return m.last == last && (!m.untimed && !m.until.After(s.clock) || m.ready != nil && m.ready())
 	})
 	if i >= 0 {
 		s.busy++
