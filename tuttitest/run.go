@@ -10,7 +10,7 @@ import (
 )
 
 // Run runs each scenario of the *.test.yaml files at a path as a subtest, with the
-// bindings, functions and processes that the options bring.
+// bindings, functions, listeners and processes that the options bring.
 func Run(t *testing.T, name string, options ...tutti.Option) *Coverage {
 	t.Helper()
 	o, coverage := apply(t, options), new(Coverage)
@@ -24,6 +24,7 @@ func Run(t *testing.T, name string, options ...tutti.Option) *Coverage {
 			if err != nil {
 				t.Fatal(err)
 			}
+			suite.Listeners = o.Listeners
 			for _, s := range suite.Scenarios {
 				t.Run(s.Name, func(t *testing.T) {
 					if r := suite.Run(t.Context(), s, &coverage.covered); r.Err != nil {

@@ -18,6 +18,8 @@
 // A mock is a binding. A call that neither a binding nor a deployed process answers
 // fails the test, unless [tutti.WithHTTPClient] is among the options. Options that
 // name a store or a logger, and the listeners of a configuration, have no effect.
+// A listener from [tutti.WithListener] has been offered the events of a call, or of
+// [Engine.Advance], by the time that it returns.
 //
 // [Run] runs the same *.test.yaml files as "tutti test" does.
 package tuttitest

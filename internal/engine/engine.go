@@ -102,8 +102,9 @@ func (e *Engine) Start(ctx context.Context) error {
 			return fmt.Errorf("starting the engine: %w", err)
 		}
 	}
-	if e.options.Simulation != nil {
-		return nil // It does the work of the sweeps.
+	if s := e.options.Simulation; s != nil {
+		s.takeListeners()
+		return nil // It does the work of the sweeps and the couriers.
 	}
 	if n := e.backends[0].node; n != nil {
 		if err := n.join(ctx); err != nil {

@@ -76,6 +76,9 @@ func (e *Engine) find(ctx context.Context, public string) (*backend, store.Insta
 // [vm.Terminate], and reports whether the input had any effect. An instance that
 // is stuck goes on from its last commit; a nil input asks for just that.
 func (e *Engine) Operate(ctx context.Context, id string, input vm.Input) (bool, error) {
+	if s := e.options.Simulation; s != nil {
+		defer s.awaitListeners()
+	}
 	if !e.enter() {
 		return false, ErrShutdown
 	}

@@ -16,8 +16,9 @@ import (
 // Its members are the goroutine that made it, and those that [Simulation.Go]
 // starts. While one of them is at work the engine does nothing by itself, and the
 // clock stands. Once all wait, for a reply or for time to pass, [Simulation.Run]
-// makes the calls, moves the early messages and rings the alarms, one at a time and
-// in a fixed order. So a test takes the same course at every run, and needs no polling.
+// feeds the listeners, makes the calls, moves the early messages and rings the alarms,
+// one at a time and in a fixed order. So a test takes the same course at every run,
+// and needs no polling.
 type Simulation struct {
 	// Mock, unless nil, may answer a call in place of its partner.
 	Mock func(MockCall) (MockAnswer, bool)
@@ -32,6 +33,7 @@ type Simulation struct {
 
 	engine  *Engine
 	inboxes []*inboxSweep
+	feeds   []*feed
 	// ended is closed when Run has returned err.
 	ended chan struct{}
 	err   error
@@ -71,11 +73,19 @@ type pausedMember struct {
 	ready func() bool // or nil
 	// untimed has it wait for ready alone.
 	untimed bool
-	// last has it go on only after any other member that can.
-	last   bool
-	outing *outing // that it is on, or nil
-	resume chan struct{}
+	rank    rank
+	outing  *outing // that it is on, or nil
+	resume  chan struct{}
 }
+
+// A rank says what a paused member lets happen before it goes on.
+type rank int
+
+const (
+	afterWork      rank = iota // all that the engine can do at the time
+	afterMembers               // that, and any other member that can go on
+	afterListeners             // only the feeding of listeners
+)
 
 type virtualTimer struct {
 	at time.Time
@@ -119,7 +129,7 @@ func (s *Simulation) Sleep(d time.Duration) error {
 // Advance is Sleep, but returns only when nothing more can happen at that time. It
 // returns at an earlier time if done, which may be nil, holds then.
 func (s *Simulation) Advance(d time.Duration, done func() bool) error {
-	return s.pause(pausedMember{until: s.Now().Add(d), ready: done, last: true})
+	return s.pause(pausedMember{until: s.Now().Add(d), ready: done, rank: afterMembers})
 }
 
 // Await has a member wait until ready holds, however long that takes on the clock.
@@ -175,7 +185,7 @@ func (s *Simulation) Run(ctx context.Context) error {
 }
 
 func (s *Simulation) doNext() error {
-	if s.makeCall() || s.fireTimer() {
+	if s.feedListener() || s.resume(afterListeners) || s.makeCall() || s.fireTimer() {
 		return nil
 	}
 	// An early message goes before an alarm, as it does in real time.
@@ -184,7 +194,7 @@ func (s *Simulation) doNext() error {
 		return err
 	}
 	wake, err := s.ringAlarm()
-	if err == nil && !wake.Equal(s.Now()) && !s.resume(false) && !s.resume(true) {
+	if err == nil && !wake.Equal(s.Now()) && !s.resume(afterWork) && !s.resume(afterMembers) {
 		s.moveClock(expiry, wake)
 	}
 	return err
@@ -284,11 +294,11 @@ func (s *Simulation) pause(m pausedMember) error {
 	}
 }
 
-func (s *Simulation) resume(last bool) bool {
+func (s *Simulation) resume(r rank) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.paused, func(m *pausedMember) bool {
-		return m.last == last && (!m.untimed && !m.until.After(s.clock) || m.ready != nil && m.ready())
+		return m.rank == r && (!m.untimed && !m.until.After(s.clock) || m.ready != nil && m.ready())
 	})
 	if i >= 0 {
 		s.busy++

@@ -16,6 +16,7 @@ import (
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/deploy"
 	"github.com/tutti/tutti/internal/diag"
+	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/vm"
 	"github.com/tutti/tutti/internal/xml/tree"
 	"github.com/tutti/tutti/internal/xml/wsdl"
@@ -54,6 +55,10 @@ func Find(name string) (fs.FS, []string, error) {
 // Prepared is a suite with its processes compiled.
 type Prepared struct {
 	*Suite
+	// Listeners are fed in each scenario. Those of the options are not, as they may be
+	// a program's real ones.
+	Listeners []engine.Listener
+
 	options     app.Options
 	definitions []*deploy.Definition
 }
@@ -149,7 +154,9 @@ func (p *Prepared) Run(ctx context.Context, s *Scenario, coverage *Coverage) Res
 	for _, m := range slices.Concat(s.mocks, p.mocks) {
 		mocked = append(mocked, m.call.Text())
 	}
-	rig, err := Open(ctx, p.options, p.definitions, p.start, mocked...)
+	o := p.options
+	o.Listeners = p.Listeners
+	rig, err := Open(ctx, o, p.definitions, p.start, mocked...)
 	if err != nil {
 		return Result{Err: err}
 	}
