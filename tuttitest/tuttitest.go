@@ -12,9 +12,14 @@
 // [Engine.Advance]. It then does one thing at a time, in a fixed order, and moves
 // the clock when nothing else is left. So a test takes the same course at every run.
 //
+// The clock stands while a handler runs, so one that waits for its context or a
+// channel fails the test after ten real seconds. It must wait with [Engine.Sleep].
+//
 // A mock is a binding. A call that neither a binding nor a deployed process answers
 // fails the test, unless [tutti.WithHTTPClient] is among the options. Options that
 // name a store or a logger, and the listeners of a configuration, have no effect.
+// A listener from [tutti.WithListener] has been offered the events of a call, or of
+// [Engine.Advance], by the time that it returns.
 //
 // [Run] runs the same *.test.yaml files as "tutti test" does.
 package tuttitest
@@ -86,7 +91,7 @@ func (e *Engine) Advance(d time.Duration) {
 }
 
 // Sleep has a binding's handler, or a function given to [Engine.Go], take d on the
-// clock. A handler must not sleep while another call waits for its session.
+// clock. A handler that sleeps past its call's timeout is a partner that never answers.
 func (e *Engine) Sleep(d time.Duration) {
 	_ = e.rig.Sleep(d) // It fails only once the test is over.
 }

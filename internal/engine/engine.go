@@ -102,8 +102,9 @@ func (e *Engine) Start(ctx context.Context) error {
 			return fmt.Errorf("starting the engine: %w", err)
 		}
 	}
-	if e.options.Simulation != nil {
-		return nil // It does the work of the sweeps.
+	if s := e.options.Simulation; s != nil {
+		s.takeListeners()
+		return nil // It does the work of the sweeps and the couriers.
 	}
 	if n := e.backends[0].node; n != nil {
 		if err := n.join(ctx); err != nil {
@@ -155,12 +156,19 @@ func (e *Engine) Close(ctx context.Context) error {
 	select {
 	case <-e.closed:
 		e.dispatcher.stop(ctx)
+		for _, b := range e.backends {
+			b.released.Store(true)
+		}
 		return nil
 	case <-ctx.Done():
 		e.dispatcher.abort()
 		return fmt.Errorf("closing the engine: %w", ctx.Err())
 	}
 }
+
+// Closed reports whether Close has let go of the stores. Until then they can be
+// read, as listeners that catch up may need to.
+func (e *Engine) Closed() bool { return e.backends[0].released.Load() }
 
 // enter reports false if the engine is closing. Otherwise Close waits for leave.
 func (e *Engine) enter() bool {

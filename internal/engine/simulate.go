@@ -16,8 +16,9 @@ import (
 // Its members are the goroutine that made it, and those that [Simulation.Go]
 // starts. While one of them is at work the engine does nothing by itself, and the
 // clock stands. Once all wait, for a reply or for time to pass, [Simulation.Run]
-// makes the calls, moves the early messages and rings the alarms, one at a time and
-// in a fixed order. So a test takes the same course at every run, and needs no polling.
+// feeds the listeners, makes the calls, moves the early messages and rings the alarms,
+// one at a time and in a fixed order. So a test takes the same course at every run,
+// and needs no polling.
 type Simulation struct {
 	// Mock, unless nil, may answer a call in place of its partner.
 	Mock func(MockCall) (MockAnswer, bool)
@@ -26,9 +27,13 @@ type Simulation struct {
 	// Observe, unless nil, is given the events of each committed step, one step at
 	// a time, for [vm.Program.Events].
 	Observe func(p *vm.Program, instance string, batch []byte)
+	// Patience, unless zero, is the real time for which a binding or a listener may
+	// keep the clock standing. After that Run returns an [ErrStalled].
+	Patience time.Duration
 
 	engine  *Engine
 	inboxes []*inboxSweep
+	feeds   []*feed
 	// ended is closed when Run has returned err.
 	ended chan struct{}
 	err   error
@@ -38,9 +43,12 @@ type Simulation struct {
 	// busy counts the members that are at work, and idle is told when none is.
 	busy   int
 	idle   chan struct{}
+	outing *outing // that of the member that was last set going, or nil
 	calls  []*call
 	paused []*pausedMember
 	timers []*virtualTimer // the earliest first
+	// lastDeferred, unless nil, is closed when the latest function given to Defer has returned.
+	lastDeferred chan struct{}
 }
 
 // MockCall is an attempt at a call.
@@ -63,10 +71,21 @@ type MockAnswer struct {
 type pausedMember struct {
 	until time.Time
 	ready func() bool // or nil
-	// last has it go on only after any other member that can.
-	last   bool
-	resume chan struct{}
+	// untimed has it wait for ready alone.
+	untimed bool
+	rank    rank
+	outing  *outing // that it is on, or nil
+	resume  chan struct{}
 }
+
+// A rank says what a paused member lets happen before it goes on.
+type rank int
+
+const (
+	afterWork      rank = iota // all that the engine can do at the time
+	afterMembers               // that, and any other member that can go on
+	afterListeners             // only the feeding of listeners
+)
 
 type virtualTimer struct {
 	at time.Time
@@ -110,21 +129,63 @@ func (s *Simulation) Sleep(d time.Duration) error {
 // Advance is Sleep, but returns only when nothing more can happen at that time. It
 // returns at an earlier time if done, which may be nil, holds then.
 func (s *Simulation) Advance(d time.Duration, done func() bool) error {
-	return s.pause(pausedMember{until: s.Now().Add(d), ready: done, last: true})
+	return s.pause(pausedMember{until: s.Now().Add(d), ready: done, rank: afterMembers})
+}
+
+// Await has a member wait until ready holds, however long that takes on the clock.
+func (s *Simulation) Await(ready func() bool) error {
+	return s.pause(pausedMember{untimed: true, ready: ready})
+}
+
+// Defer runs f as a new member, once the others wait and ready holds. If the engine
+// closes first, what is left runs then, one at a time and in order, ready or not.
+func (s *Simulation) Defer(name string, ready func() bool, f func()) {
+	m, done := &pausedMember{untimed: true, ready: ready, resume: make(chan struct{})}, make(chan struct{})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	earlier := s.lastDeferred
+	s.paused, s.lastDeferred = append(s.paused, m), done
+	go func() {
+		defer close(done)
+		select {
+		case <-m.resume:
+		case <-s.engine.closed:
+			if s.recall(m) && earlier != nil {
+				<-earlier
+			}
+		}
+		defer s.add(-1)
+		defer s.begin(name).end()
+		f()
+	}()
+}
+
+// recall sets a paused member to work. It reports false if that has been done.
+func (s *Simulation) recall(m *pausedMember) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.Index(s.paused, m)
+	if i >= 0 {
+		s.busy++
+		s.paused = slices.Delete(s.paused, i, i+1)
+	}
+	return i >= 0
 }
 
 // Run drives the simulation until ctx ends, and then releases the members that wait.
-func (s *Simulation) Run(ctx context.Context) {
+// It returns the error that they get.
+func (s *Simulation) Run(ctx context.Context) error {
 	defer close(s.ended)
 	for s.err == nil {
 		if s.err = s.awaitIdle(ctx); s.err == nil {
 			s.err = s.doNext()
 		}
 	}
+	return s.err
 }
 
 func (s *Simulation) doNext() error {
-	if s.makeCall() || s.fireTimer() {
+	if s.feedListener() || s.resume(afterListeners) || s.makeCall() || s.fireTimer() {
 		return nil
 	}
 	// An early message goes before an alarm, as it does in real time.
@@ -133,26 +194,10 @@ func (s *Simulation) doNext() error {
 		return err
 	}
 	wake, err := s.ringAlarm()
-	if err == nil && !wake.Equal(s.Now()) && !s.resume(false) && !s.resume(true) {
+	if err == nil && !wake.Equal(s.Now()) && !s.resume(afterWork) && !s.resume(afterMembers) {
 		s.moveClock(expiry, wake)
 	}
 	return err
-}
-
-func (s *Simulation) awaitIdle(ctx context.Context) error {
-	for ctx.Err() == nil {
-		s.mu.Lock()
-		busy := s.busy
-		s.mu.Unlock()
-		if busy <= 0 {
-			return nil
-		}
-		select {
-		case <-s.idle:
-		case <-ctx.Done():
-		}
-	}
-	return context.Cause(ctx)
 }
 
 // moveClock goes to the first time at which something is due.
@@ -237,6 +282,7 @@ func (s *Simulation) fireTimer() bool {
 func (s *Simulation) pause(m pausedMember) error {
 	m.resume = make(chan struct{})
 	s.mu.Lock()
+	m.outing, s.outing = s.outing, nil
 	s.paused = append(s.paused, &m)
 	s.mu.Unlock()
 	s.add(-1)
@@ -248,14 +294,15 @@ func (s *Simulation) pause(m pausedMember) error {
 	}
 }
 
-func (s *Simulation) resume(last bool) bool {
+func (s *Simulation) resume(r rank) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.paused, func(m *pausedMember) bool {
-		return m.last == last && (!m.until.After(s.clock) || m.ready != nil && m.ready())
+		return m.rank == r && (!m.untimed && !m.until.After(s.clock) || m.ready != nil && m.ready())
 	})
 	if i >= 0 {
 		s.busy++
+		s.outing = s.paused[i].outing
 		close(s.paused[i].resume)
 		s.paused = slices.Delete(s.paused, i, i+1)
 	}
@@ -289,11 +336,18 @@ func (s *Simulation) makeCall() bool {
 	s.calls = s.calls[1:]
 	s.mu.Unlock()
 	s.Go(func() {
-		if in := s.engine.attempt(c); in != nil {
+		if in := s.attempt(c); in != nil {
 			s.engine.run(in)
 		}
 	})
 	return true
+}
+
+func (s *Simulation) attempt(c *call) *instance {
+	if c.routes == nil {
+		defer s.begin("the call of " + c.deployment.Program.Name.Local + " to " + c.Port.Link + "." + c.Operation.Name).end()
+	}
+	return s.engine.attempt(c)
 }
 
 // intercept gives an attempt its time limit on the virtual clock, and reports
