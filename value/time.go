@@ -2,6 +2,7 @@ package value
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -48,7 +49,11 @@ func parseUnusualTime(text string) (t time.Time, ok bool) {
 	// In a leap year every date exists, and in UTC no offset is taken for local time.
 	read, err := time.ParseInLocation(time.RFC3339Nano, "2000"+date+"T"+clock, time.UTC)
 	t = read.AddDate(int(year)-read.Year(), 0, 0)
-	return t.AddDate(0, 0, days), err == nil && t.Day() == read.Day()
+	next := t.AddDate(0, 0, days)
+	// The hour 24 must not lead to a day that could not be read again. Before the
+	// year 1, Go's leap years are not those of XML Schema.
+	unreadable := year == math.MaxInt32 && next.Year() != t.Year() || year <= 0 && next.Month() == time.February && next.Day() == 29
+	return next, err == nil && t.Day() == read.Day() && !unreadable
 }
 
 // FormatTime writes an xsd:dateTime, in UTC if XML Schema cannot name the zone of t.
