@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -79,6 +80,10 @@ func readSnapshot(r *pack.Reader) Snapshot {
 	}
 	for range r.Len() {
 		s.Delete = append(s.Delete, r.Uint())
+	}
+	// A checkpoint holds its root as chunk 0, which this would overwrite or drop.
+	if slices.Contains(s.Delete, 0) || slices.ContainsFunc(s.Put, func(c Chunk) bool { return c.ID == 0 }) {
+		r.Fail(errors.New("the root record is among the chunks"))
 	}
 	return s
 }
