@@ -47,6 +47,13 @@ func (w notice) encode() []byte {
 	return e.Buf
 }
 
+// decodeNotice passes over fields that a later release adds, and leaves zero
+// those that it cannot read.
+func decodeNotice(data []byte) notice {
+	d := pack.NewReader(data)
+	return notice{kind: d.Uint(), request: d.String(), text: d.String(), instance: store.ID(d.Uint()), yield: time.Duration(d.Uint())}
+}
+
 // announce adds to a step's change what other nodes must hear of it.
 func (n *node) announce(t *turn) {
 	c, step := &t.change, &t.step
@@ -86,9 +93,7 @@ func (n *node) callersOf(request string, c *store.Change) (store.Notice, bool) {
 
 // heed acts on a notice. It does not block, and may be given one twice.
 func (n *node) heed(data []byte) {
-	d := pack.NewReader(data)
-	w := notice{kind: d.Uint(), request: d.String(), text: d.String(), instance: store.ID(d.Uint()), yield: time.Duration(d.Uint())}
-	switch w.kind {
+	switch w := decodeNotice(data); w.kind {
 	case replyNotice:
 		content, fault, err := decodeContent([]byte(w.text))
 		if err != nil {
