@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/value"
@@ -105,14 +106,25 @@ func hostOf(address string) (hostPattern, bool) {
 		return hostPattern{}, false
 	}
 	usual := map[string]string{"http": "80", "https": "443"}
-	return hostPattern{strings.ToLower(u.Hostname()), cmp.Or(u.Port(), usual[u.Scheme], u.Scheme)}, true
+	return hostPattern{lowerHost(u.Hostname()), cmp.Or(u.Port(), usual[u.Scheme], u.Scheme)}, true
+}
+
+// lowerHost leaves the dotted capital I. Go lowers it to a plain i, but a name
+// with it is looked up as another name (UTS #46), which anyone may own.
+func lowerHost(host string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\u0130' {
+			return r
+		}
+		return unicode.ToLower(r)
+	}, host)
 }
 
 func parsePattern(entry string) hostPattern {
 	if at, ok := hostOf(entry); ok {
 		return at
 	}
-	entry = strings.ToLower(strings.TrimSpace(entry))
+	entry = lowerHost(strings.TrimSpace(entry))
 	if host, port, err := net.SplitHostPort(entry); err == nil {
 		return hostPattern{host, port}
 	}
@@ -120,7 +132,7 @@ func parsePattern(entry string) hostPattern {
 }
 
 func (p hostPattern) matches(at hostPattern) bool {
-	if p.port != "" && p.port != at.port {
+	if p.host == "" || p.port != "" && p.port != at.port {
 		return false
 	}
 	if network, err := netip.ParsePrefix(p.host); err == nil {
