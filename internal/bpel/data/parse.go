@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tutti/tutti/internal/value"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -68,6 +69,9 @@ func (p Parser) unwrap(s Shape, wrapper *tree.Node) (value.Value, error) {
 }
 
 func (p Parser) read(s Shape, text string) (value.Value, error) {
+	if !utf8.ValidString(text) {
+		return value.Value{}, errors.New("the value is not UTF-8")
+	}
 	for _, r := range text {
 		if !tree.IsChar(r) {
 			return value.Value{}, fmt.Errorf("XML cannot hold the character %U", r)
