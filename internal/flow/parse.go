@@ -17,7 +17,8 @@ func (f *field) Parse(old value.Value, part, text string) (value.Value, error) {
 	}
 	if part != "" {
 		p := splitPath(part)
-		if !p.valid() || len(p) > maxDataDepth || !f.shape.declares(p) {
+		// The path goes on from the variable, so its first step may be an index.
+		if !p.validSteps() || len(p) > maxDataDepth || !f.shape.declares(p) {
 			return old, fmt.Errorf("%s has no field %.200q", f.shape.name, part)
 		}
 		changed, err := f.shape.write(nodeOf(f.shape.name, old), p, leaf("value", text))

@@ -81,8 +81,10 @@ func splitPath(text string) fieldPath { return strings.Split(text, ".") }
 
 func (p fieldPath) String() string { return strings.Join(p, ".") }
 
-func (p fieldPath) valid() bool {
-	return tree.IsNCName(p[0]) && !slices.ContainsFunc(p, func(step string) bool {
+func (p fieldPath) valid() bool { return tree.IsNCName(p[0]) && p.validSteps() }
+
+func (p fieldPath) validSteps() bool {
+	return !slices.ContainsFunc(p, func(step string) bool {
 		_, isIndex := index(step)
 		return !isIndex && !tree.IsNCName(step)
 	})
