@@ -2,6 +2,7 @@ package upgradetest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -57,9 +58,44 @@ func picks(alarm string) string {
 		<onAlarm><for>'` + alarm + `'</for>` + logs(`'alarm'`) + `</onAlarm></pick>`
 }
 
+// joins runs an activity after two links: one set at once to a status, and one set
+// after another activity. It logs each outcome of the join but completion.
+func joins(join, status, later, activity string, outcomes ...string) string {
+	var links, sources, logging string
+	for _, on := range outcomes {
+		links += `<link name="` + on + `"/>`
+		sources += `<source linkName="` + on + `" tt:on="` + on + `"/>`
+		logging += `<sequence><targets><target linkName="` + on + `"/></targets>` + logs(`'`+on+`'`) + `</sequence>`
+	}
+	if sources != "" {
+		sources = `<sources>` + sources + `</sources>`
+	}
+	return `<flow suppressJoinFailure="yes"><links><link name="early"/><link name="late"/>` + links + `</links>
+		<empty><sources><source linkName="early"><transitionCondition>` + status + `()</transitionCondition></source></sources></empty>
+		<sequence><sources><source linkName="late"/></sources>` + later + `</sequence>
+		<sequence><targets ` + join + `><target linkName="early"/><target linkName="late"/></targets>` + sources + activity + `</sequence>` +
+		logging + `</flow>`
+}
+
+// enders have ended before the upgrade, so they have no log.
+func enders() []waiter {
+	return []waiter{
+		{name: "finished", activity: `<empty/>`},
+		{name: "faulted", activity: throws},
+		{name: "exited", activity: `<exit/>`},
+		{name: "terminated", activity: sleeps},
+	}
+}
+
+// shipped has a branch on a host, if there is one when it starts.
+func shipped() waiter {
+	branch := `<scope tt:host="'far'">` + seq(logs(`tt:host()`), calls("silent")) + `</scope>`
+	return waiter{"shipped", `<flow>` + branch + `<empty/></flow>`, "", "", "far answered"}
+}
+
 // waiters are in every folder, so their names, messages and logs must not change.
 func waiters() []waiter {
-	count := set("n", `$n + 1`)
+	count, ran := set("n", `$n + 1`), logs(`'ran'`)
 	return []waiter{
 		{"receive", seq(goes, logs(`$in.text`)), "", "go", "go"},
 		{"pick-message", picks("P1D"), "", "go", "message"},
@@ -98,6 +134,16 @@ func waiters() []waiter {
 		{"large-value", seq(set("list", `<literal><t:list>`+strings.Repeat(`<item n="2">some text</item>`, 3000)+`</t:list></literal>`),
 			goes, logs(`sum($list/*/@n)`)), "", "go", "6000"},
 		{"early-message", seq(sleeps, goes, logs(`$in.text`)), "go", "", "go"},
+		{"undelivered", seq(goes, logs(`$in.text`)), "", "", "go"},
+		{"join-first", joins(`tt:join="first"`, "true", sleeps, seq(goes, ran)), "", "go", "ran"},
+		{"join-each", joins(`tt:join="unsynchronized-or"`, "true", `<empty/>`, seq(goes, ran)), "", "go go", "ran ran"},
+		{"join-unsatisfied", joins(`tt:join="and"`, "false", goes, ran, "unsatisfied"), "", "go", "unsatisfied"},
+		{"join-fault", joins(`tt:join="and"`, "true", `<empty/>`, seq(goes, throws), "fault"), "", "go", "fault"},
+		{"join-in-time", joins(`tt:join="and" tt:timeout="'PT1H'"`, "true", goes, ran, "timeout"), "", "go", "ran"},
+		{"join-timeout", joins(`tt:join="and" tt:timeout="'PT30M'"`, "true", sleeps, ran, "timeout"), "", "", "timeout"},
+		{"join-timed-out", joins(`tt:join="and" tt:timeout="1000"`, "true", goes, ran, "timeout"), "", "go", "timeout"},
+		{"join-deadline", joins(`tt:join="and" tt:deadline="'2000-01-01T02:00:00Z'" tt:ignoreDeadPaths="yes"`, "false", goes, ran, "timeout"),
+			"", "go", "timeout"},
 		{"suspended", seq(goes, logs(`$in.text`)), "", "go", "go"},
 		{"open-request", seq(`<receive partnerLink="client" operation="ask" variable="in">`+byKey+`</receive>`, count, sleeps,
 			`<reply partnerLink="client" operation="ask" variable="in"/>`, logs(`$n`)), "", "", "1"},
@@ -107,11 +153,12 @@ func waiters() []waiter {
 // process does what its key says, and then gives its log to a get.
 func process() []byte {
 	var branches strings.Builder
-	for _, w := range waiters() {
+	for _, w := range slices.Concat(waiters(), enders(), []waiter{shipped()}) {
 		fmt.Fprintf(&branches, "<elseif><condition>$in.key = '%s'</condition>%s</elseif>\n", w.name, w.activity)
 	}
-	return []byte(`<process name="Waiter" targetNamespace="urn:test" xmlns:t="urn:test"
+	return []byte(`<process name="Waiter" targetNamespace="urn:test" xmlns:t="urn:test" xmlns:tt="urn:tutti:bpel:1"
     xmlns="http://docs.oasis-open.org/wsbpel/2.0/process/executable" xmlns:xs="http://www.w3.org/2001/XMLSchema">
+  <extensions><extension namespace="urn:tutti:bpel:1" mustUnderstand="yes"/></extensions>
   <import namespace="urn:test" location="notes.wsdl" importType="http://schemas.xmlsoap.org/wsdl/"/>
   <partnerLinks>
     <partnerLink name="client" partnerLinkType="t:Waiter" myRole="server"/>

@@ -18,35 +18,39 @@ import (
 	"github.com/tutti/tutti/internal/engine"
 	"github.com/tutti/tutti/internal/operator"
 	"github.com/tutti/tutti/internal/store"
-	"github.com/tutti/tutti/internal/store/sqlite"
 )
 
-// A site is an engine on a data folder. It runs on a fake clock, which begins at
-// the same moment in every test.
+// A site is an engine on a store. It runs on a fake clock, which begins at the same
+// moment in every test.
 type site struct {
 	*testing.T
 	app      *app.App
 	operator operator.Operator
 }
 
-func open(t *testing.T, data string, partner transport, listener listener) *site {
+// An opener opens the same store each time.
+type opener func(context.Context) (store.Store, error)
+
+// options have two listeners, whose places in the stored events differ.
+func options(data opener, partner transport, behind, midway listener) app.Options {
 	link := func(name string, p config.Partner) config.Link {
 		return config.Link{Address: config.NewURL("http://partner.test/" + name), Partner: p}
 	}
-	a, err := app.Open(t.Context(), app.Options{
+	return app.Options{
 		Logger: slog.New(slog.DiscardHandler), Events: event.LevelVariables,
-		Listeners: []engine.Listener{{Name: "behind", Listener: listener}},
+		Listeners: []engine.Listener{{Name: "behind", Listener: behind}, {Name: "midway", Listener: midway}},
 		Config: &config.Config{Processes: map[string]config.Process{"Waiter": {Links: map[string]config.Link{
 			"silent":  link("silent", config.Partner{Timeout: time.Hour}),
 			"retried": link("retried", config.Partner{Retries: new(1), Backoff: time.Hour, MaxBackoff: time.Hour}),
 			"parked":  link("parked", config.Partner{OnFailure: "park"}),
 			"sleeper": {Partner: config.Partner{Timeout: 2 * time.Hour}},
 		}}}},
-		Embedding: app.Embedding{
-			Transport: partner,
-			OpenStore: func(ctx context.Context) (store.Store, error) { return sqlite.Open(ctx, data) },
-		},
-	})
+		Embedding: app.Embedding{Transport: partner, OpenStore: data},
+	}
+}
+
+func open(t *testing.T, o app.Options) *site {
+	a, err := app.Open(t.Context(), o)
 	s := &site{T: t, app: a}
 	s.check(err)
 	s.operator = operator.New(a.Engine())
@@ -58,8 +62,13 @@ func (s *site) close() { s.check(s.app.Close(context.Background())) }
 
 func (s *site) check(err error) {
 	s.Helper()
+	check(s.T, err)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
-		s.Fatal(err)
+		t.Fatal(err)
 	}
 }
 

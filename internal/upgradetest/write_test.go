@@ -3,6 +3,7 @@ package upgradetest
 import (
 	"errors"
 	"flag"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -10,50 +11,94 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/tutti/tutti/event"
+	"github.com/tutti/tutti/internal/app"
 	"github.com/tutti/tutti/internal/operator"
-	"github.com/tutti/tutti/internal/store/sqlite"
 	"github.com/tutti/tutti/internal/testenv"
 )
 
-var written = flag.String("write", "", "write this folder of testdata/stores")
+var written = flag.Int("write", 0, "have TestWrite write the folder of testdata/stores with this number")
 
-// keep writes the folder that the flag names.
-func keep(t *testing.T) {
-	data, to := t.TempDir(), filepath.Join("testdata", "stores", *written)
-	testenv.Bubble(t, func(t *testing.T) { write(t, data) })
-	if err := errors.Join(os.RemoveAll(to), sqlite.Backup(t.Context(), data, to)); err != nil {
-		t.Fatal(err)
+func TestWrite(t *testing.T) {
+	if *written == 0 {
+		t.Skip("no folder is named with -write")
 	}
+	newPostgres(t) // Without a server, this stops before the folder is removed.
+	folder := numbered(*written)
+	check(t, errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o777)))
+	presentFormats(t).save(t, folder)
+	eachStore(t, func(t *testing.T, kind string, db database) {
+		testenv.Bubble(t, func(t *testing.T) { write(t, db) })
+		db.save(t, folder)
+		testenv.Bubble(t, func(t *testing.T) { read(t, db).save(t, readingFile(folder, kind)) })
+	})
 }
 
-// write leaves the instances that finish expects.
-func write(t *testing.T, data string) {
-	s := open(t, data, func(w *httptest.ResponseRecorder, r *http.Request) {
-		if w.Code = http.StatusServiceUnavailable; r.URL.Path == "/silent" {
-			<-r.Context().Done()
-		}
-	}, func([]event.Event) error { return errors.New("down") })
+// write leaves what finish expects.
+func write(t *testing.T, db database) {
 	files := fstest.MapFS{"waiter.bpel": {Data: process()}}
 	for _, name := range []string{"notes.wsdl", "sleeper.bpel", "door.flow.xml"} {
 		content, err := os.ReadFile(filepath.Join("testdata", name))
-		s.check(err)
+		check(t, err)
 		files[name] = &fstest.MapFile{Data: content}
 	}
+	writeEnded(t, db, files)
+	writeWaiting(t, db, files)
+}
+
+func unhelpful(w *httptest.ResponseRecorder, r *http.Request) {
+	if w.Code = http.StatusServiceUnavailable; r.URL.Path == "/silent" {
+		<-r.Context().Done()
+	}
+}
+
+func down([]event.Event) error { return errors.New("down") }
+
+// writeEnded leaves the enders, whose events one listener has had, and a message
+// that no instance took.
+func writeEnded(t *testing.T, db database, files fstest.MapFS) {
+	o := options(db.open, unhelpful, down, func([]event.Event) error { return nil })
+	o.Config.Retention.Inbox = time.Second
+	s := open(t, o)
 	s.check(s.app.DeployFS(t.Context(), files))
+	for _, w := range enders() {
+		s.tell(w.name, "open")
+	}
+	s.want("finished", s.send("get", "finished", "once"), "200")
+	for _, a := range []operator.Action{operator.Suspend(), operator.Resume(), operator.Terminate("not wanted")} {
+		s.doAll(a, operator.Filter{Property: "key:terminated"}, 1)
+	}
+	s.tell("undelivered", "go")
+	db.settle(t)
+	pass(5 * time.Second)
+	s.close()
+}
+
+func writeWaiting(t *testing.T, db database, files fstest.MapFS) {
+	far := &host{worker: open(t, app.Options{Host: hostName, Logger: slog.New(slog.DiscardHandler)})}
+	o := options(db.open, unhelpful, down, down)
+	o.Spreading.Attach = far.attach
+	s := open(t, o)
 	for _, w := range waiters() {
 		s.tell(w.name, "open "+w.before)
 	}
 	s.doAll(operator.Suspend(), operator.Filter{Property: "key:suspended"}, 1)
-	s.tell("finished", "open")
-	s.want("finished", s.send("get", "finished", "once"), "200")
 	s.want("open-request", s.send("ask", "open-request", "patient"), "did not reply in time")
 	s.want("a flow", s.request(http.MethodPost, "/flows/door", `{"name": "Ann"}`, ""), `"shut"`)
+	pass(time.Second) // Instances are listed by their start.
 	s.knock(s.request(http.MethodPost, "/flows/door", `{"name": "Bob"}`, ""))
+
+	s.check(s.app.DeployFS(t.Context(), os.DirFS(filepath.Join("testdata", "ode"))))
+	s.want("ODE's unit", s.request(http.MethodPost, "/ode/processes/Caller", envelope("open", "ode", "open"), ""), "202")
+
+	far.joined.Store(true)
+	s.tell(shipped().name, "open")
 
 	// The instances are then on a version that is retired.
 	files["waiter.bpel"].Data = []byte(strings.Replace(string(process()), "normalize-space($log)", "'second version'", 1))
 	s.check(s.app.DeployFS(t.Context(), files))
 	s.close()
+	far.worker.close()
 }
