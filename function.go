@@ -35,6 +35,9 @@ func WithFunction[R string | float64 | bool | *value.Element](name value.Name, a
 				}
 			}()
 			r, err := f(args)
+			if e, ok := any(r).(*value.Element); ok && err == nil {
+				err = (*tree.Node)(e).Flaw()
+			}
 			if err != nil {
 				return result, fmt.Errorf("function %s: %w", name.Local, err)
 			}

@@ -1,8 +1,17 @@
 package value
 
-import "github.com/tutti/tutti/internal/xml/tree"
+import (
+	"strings"
+
+	"github.com/tutti/tutti/internal/xml/tree"
+)
 
 // Builder adds attributes and content to the element that is open.
+//
+// A local name must be an NCName, and an attribute can be neither named xmlns nor
+// given twice. An element that breaks these rules, or holds one that does, fails the
+// call in which it is handed to the engine. [Element.String] shows why in a comment,
+// and has U+FFFD for what a name cannot hold, as it has in text.
 type Builder tree.Builder
 
 func (b *Builder) nodes() *tree.Builder { return (*tree.Builder)(b) }
@@ -44,8 +53,26 @@ func (b *Builder) Add(e *Element) {
 // Text adds text.
 func (b *Builder) Text(s string) { b.nodes().Text(s) }
 
-// Attr sets an attribute.
+// Attr adds an attribute.
 func (b *Builder) Attr(name Name, text string) { b.nodes().Attr(tree.Name(name), text) }
+
+// Attrs adds attributes. For one from [Element.OtherAttrs] whose value reads as a
+// QName with a prefix, it declares that prefix.
+func (b *Builder) Attrs(attrs []Attr) {
+	for _, a := range attrs {
+		if a.space != "" {
+			if prefix, local, ok := cutQName(a.Value); ok && !b.nodes().Declare(prefix, a.space) {
+				a.Value = b.FormatName(Name{a.space, local})
+			}
+		}
+		b.Attr(a.Name, a.Value)
+	}
+}
+
+func cutQName(text string) (prefix, local string, ok bool) {
+	prefix, local, _ = strings.Cut(tree.TrimSpace(text), ":")
+	return prefix, local, tree.IsNCName(prefix) && tree.IsNCName(local)
+}
 
 // Type sets xsi:type, unless the name is zero.
 func (b *Builder) Type(name Name) {

@@ -6,7 +6,6 @@
 package value
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
@@ -55,18 +54,19 @@ func (e *Element) Name() Name {
 	return Name(e.node().Name())
 }
 
-// WithName returns an element like e under another name, or nil if e is nil.
+// WithName returns an element like e under another name, or nil if e is nil. The
+// name is held to the rules of a [Builder].
 func (e *Element) WithName(name Name) *Element {
-	if e == nil || e.Name() == name {
+	if e == nil || e.Name() == name && e.node().Flaw() == nil {
 		return e
 	}
-	return (*Element)(e.node().WithName(tree.Name(name), ""))
+	return (*Element)(tree.Rename(e.node(), tree.Name(name)))
 }
 
 // WithDefault returns e or, if it is empty, an element like it that holds text.
 // It returns nil if e is nil.
 func (e *Element) WithDefault(text string) *Element {
-	if e == nil || e.Text() != "" {
+	if e == nil || e.Text() != "" || e.node().Depth() > 1 || e.node().Flaw() != nil {
 		return e
 	}
 	return (*Element)(e.node().WithText(text))
@@ -126,6 +126,8 @@ func (e *Element) Attr(name Name) (string, bool) {
 type Attr struct {
 	Name  Name
 	Value string
+
+	space string // of the prefix in Value, if that was read and looks like a QName
 }
 
 // OtherAttrs returns the attributes of e that are none of those named, nor
@@ -137,7 +139,11 @@ func (e *Element) OtherAttrs(named ...Name) []Attr {
 	var others []Attr
 	for _, a := range e.node().Attrs() {
 		if name := Name(a.Name()); name.Space != xsd.InstanceNamespace && !slices.Contains(named, name) {
-			others = append(others, Attr{name, a.Text()})
+			other := Attr{Name: name, Value: a.Text()}
+			if prefix, _, ok := cutQName(other.Value); ok {
+				other.space, _ = e.node().Scope().Lookup(prefix)
+			}
+			others = append(others, other)
 		}
 	}
 	return others
@@ -169,6 +175,3 @@ func (e *Element) ParseName(text string) (Name, error) {
 }
 
 func xsi(local string) Name { return Name{xsd.InstanceNamespace, local} }
-
-// Unexpected returns the error for an element that a type has no place for.
-func Unexpected(e *Element) error { return fmt.Errorf("the schema has no element %s here", e.Name()) }

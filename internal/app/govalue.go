@@ -47,6 +47,8 @@ func importMessage(m public.Message, t *wsdl.Message) (*value.Message, error) {
 			return nil, fmt.Errorf("part %q of message %s is nil", p.Name, t.Name.Local)
 		case p.IsSimple():
 			in.Parts[i] = value.Text(e.Text())
+		case e.Flaw() != nil:
+			return nil, fmt.Errorf("part %q of message %s: %w", p.Name, t.Name.Local, e.Flaw())
 		case p.IsElement() && e.Name() != p.ElementName && !substitutes(p, e.Name()):
 			return nil, fmt.Errorf("part %q of message %s is element %s, not %s", p.Name, t.Name.Local, p.ElementName, e.Name())
 		default:
@@ -54,6 +56,9 @@ func importMessage(m public.Message, t *wsdl.Message) (*value.Message, error) {
 		}
 	}
 	for _, h := range m.Headers {
+		if err := (*tree.Node)(h).Flaw(); err != nil {
+			return nil, fmt.Errorf("a header of message %s: %w", t.Name.Local, err)
+		}
 		if h != nil {
 			in.Headers = append(in.Headers, (*tree.Node)(h))
 		}
@@ -89,10 +94,15 @@ func importError(err error, o *wsdl.Operation) error {
 		in.Data, in.Type = value.Of(m), declared.Message.Name
 	case f.Name.Local == "":
 		return errors.New("it returned a fault with no name")
+	case in.Name.Check() != nil:
+		return fmt.Errorf("the name of its fault is invalid: %w", in.Name.Check())
 	case len(f.Data.Parts) > 1:
 		return fmt.Errorf("operation %s does not declare fault %s, which can thus have one part at most", o.Name, f.Name)
 	case len(f.Data.Parts) == 1 && f.Data.Parts[0] != nil:
 		e := (*tree.Node)(f.Data.Parts[0])
+		if err := e.Flaw(); err != nil {
+			return fmt.Errorf("fault %s is invalid: %w", f.Name.Local, err)
+		}
 		in.Data, in.Type = value.Element(e), e.Name()
 	}
 	return in

@@ -6,7 +6,7 @@ import (
 )
 
 // Builder makes an element from top to bottom. It gives what [NewElement] would,
-// but takes its nodes from slabs, as the parser does.
+// but takes its nodes from slabs, as the parser does, and checks names: see [Node.Flaw].
 type Builder struct {
 	nodes   slab[Node]
 	lists   slab[*Node]
@@ -21,7 +21,8 @@ type Builder struct {
 
 type openNode struct {
 	*Node
-	start int // in pending
+	start int   // in pending
+	flaw  *Node // or nil
 }
 
 var builders = sync.Pool{New: func() any { return new(Builder) }}
@@ -56,12 +57,23 @@ func slotOf(name Name) uint8 {
 	return s[0]*31 + s[len(s)/2]*7 + s[len(s)-1]*3 + uint8(len(s))
 }
 
-func (b *Builder) tag(name Name) *tag {
-	slot := &b.tags[slotOf(name)]
-	if *slot == nil || !(*slot).is(name) {
-		*slot = &tag{Name: name}
+// known returns the tag of a name that has been checked, or else nil.
+func (b *Builder) known(name Name) *tag {
+	if t := b.tags[slotOf(name)]; t != nil && t.is(name) {
+		return t
 	}
-	return *slot
+	return nil
+}
+
+// learn returns a new tag. A name that XML cannot hold is a flaw of the open element.
+func (b *Builder) learn(name Name, flaw *tag) *tag {
+	if err := name.Check(); err != nil {
+		b.spoil(flaw, err.Error())
+		return &tag{Name: name.mended()}
+	}
+	t := &tag{Name: name}
+	b.tags[slotOf(name)] = t
+	return t
 }
 
 func (b *Builder) node(kind Kind, t *tag) *Node {
@@ -87,14 +99,18 @@ func (b *Builder) list(n int) []*Node {
 	return b.lists.next(n)
 }
 
-func (b *Builder) top() openNode { return b.open[len(b.open)-1] }
+func (b *Builder) top() *openNode { return &b.open[len(b.open)-1] }
 
 // Start opens a child element.
 func (b *Builder) Start(name Name) {
 	if len(b.open) == maxDepth {
 		panic("tree: elements nest without end")
 	}
-	b.open = append(b.open, openNode{b.node(ElementNode, b.tag(name)), len(b.pending)})
+	n := b.node(ElementNode, b.known(name))
+	b.open = append(b.open, openNode{Node: n, start: len(b.pending)})
+	if n.tag == nil {
+		n.tag = b.learn(name, flawOfName)
+	}
 }
 
 // End closes the element that Start opened last.
@@ -102,12 +118,19 @@ func (b *Builder) End() {
 	if len(b.open) == 1 {
 		panic("tree: an element was ended and not started")
 	}
+	mark := b.top().flaw
 	n := b.finish()
 	b.pending = append(b.pending, n)
+	if mark != nil {
+		b.spoil(flawOfContent, mark.value())
+	}
 }
 
 func (b *Builder) finish() *Node {
-	n := b.top()
+	n := *b.top()
+	if n.flaw != nil {
+		b.pending = append(b.pending, n.flaw)
+	}
 	content := b.pending[n.start:]
 	list := b.list(len(content))
 	for i := range content {
@@ -121,7 +144,14 @@ func (b *Builder) finish() *Node {
 
 // Leaf adds a child element that holds only text.
 func (b *Builder) Leaf(name Name, text string) {
-	n := b.node(ElementNode, b.tag(name))
+	t := b.known(name)
+	if t == nil {
+		b.Start(name)
+		b.Text(text)
+		b.End()
+		return
+	}
+	n := b.node(ElementNode, t)
 	weight := tagsWeight(n.tag)
 	if text != "" {
 		list := b.list(1)
@@ -133,13 +163,21 @@ func (b *Builder) Leaf(name Name, text string) {
 	b.pending = append(b.pending, n)
 }
 
-// Attr sets an attribute of the open element.
+// Attr adds an attribute to the open element.
 func (b *Builder) Attr(name Name, value string) {
-	n, attr := b.top(), b.leaf(AttributeNode, b.tag(name), value)
+	if name == (Name{Local: "xmlns"}) {
+		b.spoil(flawOfContent, `an attribute cannot be named "xmlns"`)
+		return
+	}
+	t := b.known(name)
+	if t == nil {
+		t = b.learn(name, flawOfContent)
+	}
+	n, attr := b.top(), b.leaf(AttributeNode, t, value)
 	end := n.start + int(n.attrs)
 	for i := n.start; i < end; i++ {
-		if b.pending[i].tag.is(name) {
-			b.pending[i] = attr
+		if b.pending[i].tag.is(t.Name) {
+			b.spoil(flawOfContent, "attribute "+t.String()+" is given twice")
 			return
 		}
 	}
@@ -161,11 +199,29 @@ func (b *Builder) Text(s string) {
 }
 
 // Add adds an element that exists, without looking into it.
-func (b *Builder) Add(element *Node) { b.pending = append(b.pending, element) }
+func (b *Builder) Add(element *Node) {
+	b.pending = append(b.pending, element)
+	if mark := element.flaw(); mark != nil {
+		b.spoil(flawOfContent, mark.value())
+	}
+}
+
+// Declare binds a prefix in the scope of the open element, and reports whether it
+// could: it changes the meaning of none.
+func (b *Builder) Declare(prefix, space string) bool {
+	n := b.top()
+	if n.scope.uri(prefix) == "" {
+		n.scope = n.scope.Bind(prefix, space)
+	}
+	return n.scope.uri(prefix) == space
+}
 
 // QName returns how a name is written in the text or attributes of the open
 // element, in whose scope it binds a prefix if need be.
 func (b *Builder) QName(name Name) string {
+	if b.known(name) == nil {
+		name = b.learn(name, flawOfContent).Name
+	}
 	n := b.top()
 	if name.Space == "" {
 		// With no prefix of its own, the element would be written with a default namespace.
