@@ -30,6 +30,8 @@ type field struct {
 	nilFlag string
 	// preset is the value of an empty element or an absent attribute, or nil.
 	preset *xsd.Default
+	// term is the particle of a wildcard, or nil for that of what derived types add.
+	term *xsd.Particle
 }
 
 func (f *field) isWildcard() bool { return f.xml == tree.Name{} }
@@ -52,6 +54,7 @@ func (f *field) typeName() string {
 type leaf struct {
 	element        *xsd.Element
 	optional, many bool
+	term           *xsd.Particle // of a wildcard
 }
 
 // leaves flattens a particle. It reports whether a field for each leaf keeps the
@@ -62,7 +65,7 @@ func leaves(p *xsd.Particle, optional, many bool) (all []leaf, ordered bool) {
 	case p.Element != nil:
 		for e := range p.Element.Alternatives() {
 			if !e.Abstract {
-				all = append(all, leaf{e, optional || len(p.Element.Members) > 0, many})
+				all = append(all, leaf{e, optional || len(p.Element.Members) > 0, many, nil})
 			}
 		}
 	case p.Group != nil:
@@ -72,7 +75,7 @@ func leaves(p *xsd.Particle, optional, many bool) (all []leaf, ordered bool) {
 			all, ordered = append(all, more...), ordered && innerOrdered
 		}
 	default:
-		all = []leaf{{nil, optional, many}}
+		all = []leaf{{nil, optional, many, p}}
 	}
 	return all, ordered && (p.Max == 1 || len(all) <= 1)
 }
@@ -106,7 +109,7 @@ func (g *generator) fieldsOf(t *goType) {
 	// What a derived type adds is kept, though not in fields of its own.
 	open := source.Abstract || len(source.Derived) > 0
 	if source.Content == xsd.SimpleContent {
-		fs.text = &field{name: taken.claim("Value"), goType: simpleType(source.Datatype), preset: t.textPreset}
+		fs.text = &field{name: taken.claim("Value"), goType: g.textType(source), preset: t.textPreset}
 	} else {
 		g.elementFields(t, taken, open)
 	}
@@ -144,7 +147,7 @@ func (g *generator) elementFields(t *goType, taken names, open bool) {
 		fs.item, fs.content, taken = g.names.claim(t.name+"Content"), taken.claim("Content"), names{}
 	}
 	for _, l := range unique {
-		f := &field{xml: l.name(), goType: opaqueType(), optional: l.optional, many: l.many}
+		f := &field{xml: l.name(), goType: opaqueType(), optional: l.optional, many: l.many, term: l.term}
 		switch {
 		case l.element == nil:
 			f.name, f.many = taken.claim("Any"), true

@@ -50,7 +50,8 @@ type generator struct {
 	messages map[*wsdl.Message]*message
 	used     []*message
 	faults   []*fault
-	spaces   map[string]string // the function that makes the names of a namespace
+	spaces   map[string]string   // the function that makes the names of a namespace
+	applied  map[whiteSpace]bool // the facets whose functions some code calls
 }
 
 // Generate returns the content of [CodeFile].
@@ -58,6 +59,7 @@ func Generate(in Input) ([]byte, error) {
 	g := &generator{
 		Input: in, names: names{"Program": true},
 		types: map[*xsd.Type]*goType{}, messages: map[*wsdl.Message]*message{}, spaces: map[string]string{},
+		applied: map[whiteSpace]bool{},
 	}
 	// The first to ask for a name gets it plain.
 	ports := g.namePorts()
@@ -77,6 +79,7 @@ func Generate(in Input) ([]byte, error) {
 	for _, t := range g.declared {
 		g.declare(t)
 	}
+	g.whiteSpaceFunctions()
 	g.namespaces()
 	return g.finish()
 }
@@ -156,7 +159,7 @@ func (g *generator) finish() ([]byte, error) {
 	g.line("package %s\n", g.Package)
 	var imports string
 	for _, group := range [][]string{
-		{"cmp", "context", "embed", "encoding/base64", "encoding/hex", "errors", "fmt", "io/fs", "slices", "strconv", "time"},
+		{"cmp", "context", "embed", "encoding/base64", "encoding/hex", "errors", "fmt", "io/fs", "slices", "strconv", "strings", "time"},
 		{module, module + "/binding", module + "/value"},
 	} {
 		for _, path := range group {

@@ -164,10 +164,10 @@ func (g *generator) decodeFunction(m *message, at func(*field) string) {
 		if f.nillable {
 			g.line("if !%s.IsNil() {", part)
 		}
-		if g.assignContent(f, at(f), part); f.nillable {
+		if g.assignElement(f, at(f), part); f.nillable {
 			g.line("}")
 		}
-		if f.fails() {
+		if f.isChecked() {
 			g.line("if err != nil {\nreturn %s, fmt.Errorf(%q, err)\n}", m.zero(), "part "+literal(m.Parts[i].Name)+": %w")
 		}
 	}

@@ -2,7 +2,6 @@ package gen
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tutti/tutti/internal/xml/datatype"
 	"github.com/tutti/tutti/internal/xml/tree"
@@ -27,6 +26,10 @@ type goType struct {
 	parse, format string
 	canFail       bool
 	zero          string
+	whiteSpace    whiteSpace // to apply before parse
+
+	// xsiType is the name of the schema type, unless that is anonymous or built in.
+	xsiType tree.Name
 
 	// These are set if the package declares the type.
 	source   *xsd.Type
@@ -51,8 +54,9 @@ func simpleType(d *datatype.Type) *goType {
 	parsed := func(name, parse, format, zero string) *goType {
 		return &goType{name: name, parse: parse + "(%[1]s)", format: format + "(%s)", canFail: true, zero: zero}
 	}
-	if d == nil || d.Variety != datatype.Atomic {
-		return stringType()
+	text := stringType()
+	if text.whiteSpace = whiteSpaceOf(d); d == nil || d.Variety != datatype.Atomic {
+		return text
 	}
 	if integer := integerType(d.Builtin); integer != "" {
 		return parsed(integer, "value.ParseInt["+integer+"]", "value.FormatInt", "0")
@@ -77,7 +81,7 @@ func simpleType(d *datatype.Type) *goType {
 	case "QName":
 		return parsed("value.Name", "%[2]s.ParseName", "b.FormatName", "value.Name{}")
 	}
-	return stringType()
+	return text
 }
 
 func integerType(builtin string) string {
@@ -133,9 +137,11 @@ func (g *generator) typeOf(t *xsd.Type, name, about string) *goType {
 	}
 	var made *goType
 	switch {
+	case t.IsSimple() && t.Name == tree.Name{}:
+		made = g.textType(t)
 	case t.IsSimple():
 		made = simpleType(t.Datatype)
-		if made.name == "string" && t.Name != (tree.Name{}) && len(enumeration(t)) > 0 {
+		if made.name == "string" && len(enumeration(t)) > 0 {
 			made.name = g.names.claim(name, alternative)
 			made.parse, made.format, made.source = made.name+"(%[1]s)", "string(%s)", t
 		}
@@ -144,35 +150,35 @@ func (g *generator) typeOf(t *xsd.Type, name, about string) *goType {
 	default:
 		made = &goType{kind: structure, name: g.names.claim(name, alternative), source: t}
 	}
+	if t.Document != nil {
+		made.xsiType = t.Name
+	}
 	if g.types[t] = made; made.source != nil {
 		made.about, g.declared = about, append(g.declared, made)
 	}
 	return made
 }
 
-func enumeration(t *xsd.Type) []string {
-	var values []string
-	if t.Datatype != nil {
-		for _, f := range t.Datatype.Effective(datatype.Enumeration) {
-			if !slices.Contains(values, f.Value) {
-				values = append(values, f.Value)
-			}
+// textType returns what stands for the text of an anonymous simple type, or of a
+// complex one: the named enumeration that it derives from, if there is one.
+func (g *generator) textType(t *xsd.Type) *goType {
+	text, base := simpleType(t.Datatype), t.Base
+	for base != nil && (!base.IsSimple() || base.Name == tree.Name{}) {
+		base = base.Base
+	}
+	if base != nil && text.name == "string" {
+		if named := g.typeOf(base, "", ""); named.source != nil {
+			text.name, text.parse, text.format = named.name, named.parse, named.format
 		}
 	}
-	return values
+	return text
 }
 
 func (g *generator) declare(t *goType) {
 	g.comment("%s %s", t.name, t.about)
 	if t.kind == structure {
 		g.structure(t)
-		return
+	} else {
+		g.constants(t)
 	}
-	g.line("type %s string\n", t.name)
-	g.comment("The values of %s.", t.name)
-	g.line("const (")
-	for _, v := range enumeration(t.source) {
-		g.line("%s %s = %q", g.names.claim(t.name+camel(v), t.name+camel(v)+"Value"), t.name, v)
-	}
-	g.line(")\n")
 }

@@ -385,10 +385,17 @@ func (v *Job) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Job) Decode(e *value.Element) (err error) {
 	*v = Job{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
+	var seen [1]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsWorkloads("n"):
-			v.N, err = value.ParseInt[int32](child.Text())
+		switch name := child.Name(); {
+		case name == nsWorkloads("n") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.N, err = value.ParseInt[int32](child.Text())
+			}
 		default:
 			return value.Unexpected(child)
 		}
@@ -418,14 +425,24 @@ func (v *Order) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Order) Decode(e *value.Element) (err error) {
 	*v = Order{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
 	v.Item = slices.Grow(v.Item, e.Count(nsWorkloads("item")))
+	var seen [2]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsWorkloads("id"):
-			v.ID = child.Text()
-		case nsWorkloads("customer"):
-			v.Customer = child.Text()
-		case nsWorkloads("item"):
+		switch name := child.Name(); {
+		case name == nsWorkloads("id") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.ID = child.Text()
+			}
+		case name == nsWorkloads("customer") && !seen[1]:
+			seen[1] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Customer = child.Text()
+			}
+		case name == nsWorkloads("item"):
 			var item OrderItem
 			err = item.Decode(child)
 			v.Item = append(v.Item, item)
@@ -454,12 +471,22 @@ func (v *Result) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Result) Decode(e *value.Element) (err error) {
 	*v = Result{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
+	var seen [2]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsWorkloads("id"):
-			v.ID = child.Text()
-		case nsWorkloads("total"):
-			v.Total, err = value.ParseDecimal(child.Text())
+		switch name := child.Name(); {
+		case name == nsWorkloads("id") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.ID = child.Text()
+			}
+		case name == nsWorkloads("total") && !seen[1]:
+			seen[1] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Total, err = value.ParseDecimal(child.Text())
+			}
 		default:
 			return value.Unexpected(child)
 		}
@@ -483,12 +510,22 @@ func (v *Ticket) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Ticket) Decode(e *value.Element) (err error) {
 	*v = Ticket{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
+	var seen [1]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsWorkloads("id"):
-			v.ID = child.Text()
+		switch name := child.Name(); {
+		case name == nsWorkloads("id") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.ID = child.Text()
+			}
 		default:
 			return value.Unexpected(child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
 		}
 	}
 	return nil
@@ -511,14 +548,27 @@ func (v *OrderItem) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *OrderItem) Decode(e *value.Element) (err error) {
 	*v = OrderItem{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
+	var seen [3]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsWorkloads("sku"):
-			v.SKU = child.Text()
-		case nsWorkloads("label"):
-			v.Label = child.Text()
-		case nsWorkloads("price"):
-			v.Price, err = value.ParseDecimal(child.Text())
+		switch name := child.Name(); {
+		case name == nsWorkloads("sku") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.SKU = child.Text()
+			}
+		case name == nsWorkloads("label") && !seen[1]:
+			seen[1] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Label = child.Text()
+			}
+		case name == nsWorkloads("price") && !seen[2]:
+			seen[2] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Price, err = value.ParseDecimal(child.Text())
+			}
 		default:
 			return value.Unexpected(child)
 		}

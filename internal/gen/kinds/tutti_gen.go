@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tutti/tutti"
@@ -302,7 +303,9 @@ func decodePair(m value.Message) (v *Pair, err error) {
 		return nil, errors.New("it is not a message pair")
 	}
 	v = new(Pair)
-	v.N, err = value.ParseInt[int32](m.Parts[0].Text())
+	if err = m.Parts[0].CheckText(value.Name{}); err == nil {
+		v.N, err = value.ParseInt[int32](m.Parts[0].Text())
+	}
 	if err != nil {
 		return nil, fmt.Errorf("part n: %w", err)
 	}
@@ -326,8 +329,10 @@ func decodeCount(m value.Message) (v *int32, err error) {
 		return nil, errors.New("it is not a message count")
 	}
 	if !m.Parts[0].IsNil() {
-		v = new(int32)
-		*v, err = value.ParseInt[int32](m.Parts[0].Text())
+		if err = m.Parts[0].CheckText(value.Name{}); err == nil {
+			v = new(int32)
+			*v, err = value.ParseInt[int32](m.Parts[0].Text())
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("part body: %w", err)
@@ -387,8 +392,10 @@ func decodeBill(m value.Message) (v *Bill, err error) {
 	}
 	v = new(Bill)
 	if !m.Parts[0].IsNil() {
-		v.Count = new(int32)
-		*v.Count, err = value.ParseInt[int32](m.Parts[0].Text())
+		if err = m.Parts[0].CheckText(value.Name{}); err == nil {
+			v.Count = new(int32)
+			*v.Count, err = value.ParseInt[int32](m.Parts[0].Text())
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("part count: %w", err)
@@ -432,9 +439,7 @@ type All struct {
 
 // Encode adds v to the element that b has open.
 func (v *All) Encode(b *value.Builder) {
-	for _, a := range v.AnyAttr {
-		b.Attr(a.Name, a.Value)
-	}
+	b.Attrs(v.AnyAttr)
 	if v.TypeAttr != nil {
 		b.Attr(unqualified("type"), value.FormatInt(*v.TypeAttr))
 	}
@@ -486,6 +491,9 @@ func (v *All) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *All) Decode(e *value.Element) (err error) {
 	*v = All{}
+	if err = e.CheckChildren(value.Name{}, value.Name{}); err != nil {
+		return err
+	}
 	if text, ok := e.Attr(unqualified("type")); ok {
 		v.TypeAttr = new(int32)
 		*v.TypeAttr, err = value.ParseInt[int32](text)
@@ -495,54 +503,104 @@ func (v *All) Decode(e *value.Element) (err error) {
 	}
 	v.AnyAttr = e.OtherAttrs(unqualified("type"))
 	v.Größe = slices.Grow(v.Größe, e.Count(nsKinds("größe")))
+	var seen [19]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsKinds("type"):
-			v.Type = Colour(child.Text())
-		case nsKinds("Encode"):
-			v.Encode2, err = value.ParseBool(child.Text())
-		case nsKinds("order-id"):
-			v.OrderID, err = value.ParseInt[uint64](child.Text())
-		case nsKinds("order_id"):
-			v.OrderID2 = new(int8)
-			*v.OrderID2, err = value.ParseInt[int8](child.Text())
-		case nsKinds("größe"):
-			var item float64
-			item, err = value.ParseFloat[float64](child.Text())
-			v.Größe = append(v.Größe, item)
-		case nsKinds("数"):
-			if !child.IsNil() {
-				v.X数 = new(int32)
-				*v.X数, err = value.ParseInt[int32](child.Text())
+		switch name := child.Name(); {
+		case name == nsKinds("type") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(nsKinds("colour")); err == nil {
+				v.Type = Colour(child.Text())
 			}
-		case nsKinds("when"):
-			v.When, err = value.ParseTime(child.Text())
-		case nsKinds("day"):
-			v.Day = new(child.Text())
-		case nsKinds("blob"):
-			v.Blob, err = value.ParseBase64(child.Text())
-		case nsKinds("hex"):
-			v.Hex, err = value.ParseHex(child.Text())
-		case nsKinds("name"):
-			v.Name, err = child.ParseName(child.Text())
-		case nsKinds("price"):
+		case name == nsKinds("Encode") && !seen[1]:
+			seen[1] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Encode2, err = value.ParseBool(child.Text())
+			}
+		case name == nsKinds("order-id") && !seen[2]:
+			seen[2] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.OrderID, err = value.ParseInt[uint64](child.Text())
+			}
+		case name == nsKinds("order_id") && !seen[3]:
+			seen[3] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.OrderID2 = new(int8)
+				*v.OrderID2, err = value.ParseInt[int8](child.Text())
+			}
+		case name == nsKinds("größe"):
+			var item float64
+			if err = child.CheckText(value.Name{}); err == nil {
+				item, err = value.ParseFloat[float64](child.Text())
+			}
+			v.Größe = append(v.Größe, item)
+		case name == nsKinds("数") && !seen[4]:
+			seen[4] = true
+			if !child.IsNil() {
+				if err = child.CheckText(value.Name{}); err == nil {
+					v.X数 = new(int32)
+					*v.X数, err = value.ParseInt[int32](child.Text())
+				}
+			}
+		case name == nsKinds("when") && !seen[5]:
+			seen[5] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.When, err = value.ParseTime(child.Text())
+			}
+		case name == nsKinds("day") && !seen[6]:
+			seen[6] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Day = new(collapseSpace(child.Text()))
+			}
+		case name == nsKinds("blob") && !seen[7]:
+			seen[7] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Blob, err = value.ParseBase64(child.Text())
+			}
+		case name == nsKinds("hex") && !seen[8]:
+			seen[8] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Hex, err = value.ParseHex(child.Text())
+			}
+		case name == nsKinds("name") && !seen[9]:
+			seen[9] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Name, err = child.ParseName(child.Text())
+			}
+		case name == nsKinds("price") && !seen[10]:
+			seen[10] = true
 			err = v.Price.Decode(child)
-		case nsKinds("shape"):
+		case name == nsKinds("shape") && !seen[11]:
+			seen[11] = true
 			err = v.Shape.Decode(child)
-		case nsKinds("tree"):
+		case name == nsKinds("tree") && !seen[12]:
+			seen[12] = true
 			err = v.Tree.Decode(child)
-		case nsKinds("cat"):
-			v.Cat = new(child.Text())
-		case nsKinds("dog"):
-			v.Dog = new(child.Text())
-		case nsKinds("cash"):
-			v.Cash = new(bool)
-			*v.Cash, err = value.ParseBool(child.Text())
-		case nsKinds("card"):
-			v.Card = new(child.Text())
-		case nsKinds("steps"):
+		case name == nsKinds("cat") && !seen[13]:
+			seen[13] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Cat = new(child.Text())
+			}
+		case name == nsKinds("dog") && !seen[14]:
+			seen[14] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Dog = new(child.Text())
+			}
+		case name == nsKinds("cash") && !seen[15]:
+			seen[15] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Cash = new(bool)
+				*v.Cash, err = value.ParseBool(child.Text())
+			}
+		case name == nsKinds("card") && !seen[16]:
+			seen[16] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Card = new(child.Text())
+			}
+		case name == nsKinds("steps") && !seen[17]:
+			seen[17] = true
 			err = v.Steps.Decode(child)
-		case nsKinds("prose"):
+		case name == nsKinds("prose") && !seen[18]:
+			seen[18] = true
 			v.Prose = child
 		default:
 			v.Any = append(v.Any, child)
@@ -567,10 +625,17 @@ func (v *Cost) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Cost) Decode(e *value.Element) (err error) {
 	*v = Cost{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
+	var seen [1]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsKinds("total"):
-			v.Total, err = value.ParseDecimal(child.Text())
+		switch name := child.Name(); {
+		case name == nsKinds("total") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Total, err = value.ParseDecimal(child.Text())
+			}
 		default:
 			return value.Unexpected(child)
 		}
@@ -598,6 +663,9 @@ func (v *Weight) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Weight) Decode(e *value.Element) (err error) {
 	*v = Weight{}
+	if err = e.CheckText(value.Name{}, unqualified("unit")); err != nil {
+		return err
+	}
 	if text, ok := e.Attr(unqualified("unit")); ok {
 		v.Unit = new(text)
 	} else {
@@ -622,12 +690,22 @@ func (v *Circle) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Circle) Decode(e *value.Element) (err error) {
 	*v = Circle{}
+	if err = e.CheckChildren(nsKinds("circle")); err != nil {
+		return err
+	}
+	var seen [2]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsKinds("label"):
-			v.Label = child.Text()
-		case nsKinds("radius"):
-			v.Radius, err = value.ParseFloat[float32](child.Text())
+		switch name := child.Name(); {
+		case name == nsKinds("label") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Label = child.Text()
+			}
+		case name == nsKinds("radius") && !seen[1]:
+			seen[1] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Radius, err = value.ParseFloat[float32](child.Text())
+			}
 		default:
 			return value.Unexpected(child)
 		}
@@ -655,6 +733,9 @@ func (v *Code) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Code) Decode(e *value.Element) (err error) {
 	*v = Code{}
+	if err = e.CheckText(nsKinds("code"), unqualified("by")); err != nil {
+		return err
+	}
 	if text, ok := e.Attr(unqualified("by")); ok {
 		v.By = new(value.Name)
 		*v.By, err = e.ParseName(text)
@@ -673,10 +754,132 @@ type Colour string
 
 // The values of Colour.
 const (
-	ColourDarkRed Colour = "dark-red"
-	ColourValue   Colour = ""
-	Colour1       Colour = "1%"
+	ColourDarkRed  Colour = "dark-red"
+	ColourEmpty    Colour = ""
+	Colour1Percent Colour = "1%"
 )
+
+// Extensible is type {urn:kinds}extensible.
+type Extensible struct {
+	Tag []string
+	ID  string
+	Any []*value.Element
+}
+
+// Encode adds v to the element that b has open.
+func (v *Extensible) Encode(b *value.Builder) {
+	for i := range v.Tag {
+		b.Leaf(nsKinds("tag"), v.Tag[i])
+	}
+	b.Leaf(nsKinds("id"), v.ID)
+	for i := range v.Any {
+		b.Add(v.Any[i])
+	}
+}
+
+// Decode sets v to what e holds.
+func (v *Extensible) Decode(e *value.Element) (err error) {
+	*v = Extensible{}
+	if err = e.CheckChildren(nsKinds("extensible")); err != nil {
+		return err
+	}
+	v.Tag = slices.Grow(v.Tag, e.Count(nsKinds("tag")))
+	var seen [1]bool
+	reached := 0
+	for child := range e.Children() {
+		switch name := child.Name(); {
+		case name == nsKinds("tag") && reached <= 0:
+			var item string
+			if err = child.CheckText(value.Name{}); err == nil {
+				item = child.Text()
+			}
+			v.Tag = append(v.Tag, item)
+		case name == nsKinds("id") && !seen[0]:
+			seen[0] = true
+			reached = max(reached, 1)
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.ID = child.Text()
+			}
+		default:
+			reached = max(reached, 2)
+			v.Any = append(v.Any, child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
+		}
+	}
+	return nil
+}
+
+// Firm is type {urn:kinds}firm.
+type Firm struct {
+	Kind    *value.Name
+	Content []FirmContent
+}
+
+// FirmContent is one child element of a [Firm]: one of its fields is set.
+type FirmContent struct {
+	Name  *string
+	Phone *string
+	Vat   *string
+}
+
+// Encode adds v to the element that b has open.
+func (v *Firm) Encode(b *value.Builder) {
+	if v.Kind != nil {
+		b.Attr(unqualified("kind"), b.FormatName(*v.Kind))
+	}
+	for _, item := range v.Content {
+		if item.Name != nil {
+			b.Leaf(nsKinds("name"), *item.Name)
+		}
+		if item.Phone != nil {
+			b.Leaf(nsKinds("phone"), *item.Phone)
+		}
+		if item.Vat != nil {
+			b.Leaf(nsKinds("vat"), *item.Vat)
+		}
+	}
+}
+
+// Decode sets v to what e holds.
+func (v *Firm) Decode(e *value.Element) (err error) {
+	*v = Firm{}
+	if err = e.CheckChildren(nsKinds("firm"), unqualified("kind")); err != nil {
+		return err
+	}
+	if text, ok := e.Attr(unqualified("kind")); ok {
+		v.Kind = new(value.Name)
+		*v.Kind, err = e.ParseName(text)
+	}
+	if err != nil {
+		return fmt.Errorf("@kind: %w", err)
+	}
+	for child := range e.Children() {
+		var item FirmContent
+		switch child.Name() {
+		case nsKinds("name"):
+			if err = child.CheckText(value.Name{}); err == nil {
+				item.Name = new(child.Text())
+			}
+		case nsKinds("phone"):
+			if err = child.CheckText(value.Name{}); err == nil {
+				item.Phone = new(child.Text())
+			}
+		case nsKinds("vat"):
+			if err = child.CheckText(value.Name{}); err == nil {
+				item.Vat = new(child.Text())
+			}
+		default:
+			return value.Unexpected(child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
+		}
+		v.Content = append(v.Content, item)
+	}
+	return nil
+}
 
 // Money is type {urn:kinds}money.
 type Money struct {
@@ -693,11 +896,73 @@ func (v *Money) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Money) Decode(e *value.Element) (err error) {
 	*v = Money{}
+	if err = e.CheckText(nsKinds("money"), unqualified("currency")); err != nil {
+		return err
+	}
 	if text, ok := e.Attr(unqualified("currency")); ok {
 		v.Currency = text
 	}
 	v.Value, err = value.ParseDecimal(e.Text())
 	return err
+}
+
+// Party is type {urn:kinds}party.
+type Party struct {
+	Name    string
+	Phone   *string
+	Any     []*value.Element
+	AnyAttr []value.Attr
+	// XSIType names the derived type that the value is of, if any.
+	XSIType value.Name
+}
+
+// Encode adds v to the element that b has open.
+func (v *Party) Encode(b *value.Builder) {
+	b.Attrs(v.AnyAttr)
+	b.Type(v.XSIType)
+	b.Leaf(nsKinds("name"), v.Name)
+	if v.Phone != nil {
+		b.Leaf(nsKinds("phone"), *v.Phone)
+	}
+	for i := range v.Any {
+		b.Add(v.Any[i])
+	}
+}
+
+// Decode sets v to what e holds.
+func (v *Party) Decode(e *value.Element) (err error) {
+	*v = Party{}
+	if v.XSIType, err = e.Type(); err != nil {
+		return fmt.Errorf("@xsi:type: %w", err)
+	}
+	if err = e.CheckChildren(v.XSIType, value.Name{}); err != nil {
+		return err
+	}
+	v.AnyAttr = e.OtherAttrs()
+	var seen [2]bool
+	reached := 0
+	for child := range e.Children() {
+		switch name := child.Name(); {
+		case name == nsKinds("name") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Name = child.Text()
+			}
+		case name == nsKinds("phone") && !seen[1] && (reached <= 1 || v.XSIType == value.Name{}):
+			seen[1] = true
+			reached = max(reached, 1)
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Phone = new(child.Text())
+			}
+		default:
+			reached = max(reached, 2)
+			v.Any = append(v.Any, child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
+		}
+	}
+	return nil
 }
 
 // Presets is type {urn:kinds}presets.
@@ -741,6 +1006,9 @@ func (v *Presets) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Presets) Decode(e *value.Element) (err error) {
 	*v = Presets{}
+	if err = e.CheckChildren(nsKinds("presets"), unqualified("on")); err != nil {
+		return err
+	}
 	if text, ok := e.Attr(unqualified("on")); ok {
 		v.On = new(bool)
 		*v.On, err = value.ParseBool(text)
@@ -752,23 +1020,35 @@ func (v *Presets) Decode(e *value.Element) (err error) {
 		return fmt.Errorf("@on: %w", err)
 	}
 	v.Colour = slices.Grow(v.Colour, e.Count(nsKinds("colour")))
+	var seen [4]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsKinds("n"):
+		switch name := child.Name(); {
+		case name == nsKinds("n") && !seen[0]:
+			seen[0] = true
 			if v.NNil = child.IsNil(); !v.NNil {
-				v.N = new(int32)
-				*v.N, err = value.ParseInt[int32](cmp.Or(child.Text(), "7"))
+				if err = child.CheckText(value.Name{}); err == nil {
+					v.N = new(int32)
+					*v.N, err = value.ParseInt[int32](cmp.Or(child.Text(), "7"))
+				}
 			}
-		case nsKinds("colour"):
-			v.Colour = append(v.Colour, Colour(cmp.Or(child.Text(), "dark-red")))
-		case nsKinds("name"):
-			if child.Text() == "" {
-				v.Name = new(nsKinds("n"))
-			} else {
-				v.Name = new(value.Name)
-				*v.Name, err = child.ParseName(child.Text())
+		case name == nsKinds("colour"):
+			var item Colour
+			if err = child.CheckText(nsKinds("colour")); err == nil {
+				item = Colour(cmp.Or(child.Text(), "dark-red"))
 			}
-		case nsKinds("price"):
+			v.Colour = append(v.Colour, item)
+		case name == nsKinds("name") && !seen[1]:
+			seen[1] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				if child.Text() == "" {
+					v.Name = new(nsKinds("n"))
+				} else {
+					v.Name = new(value.Name)
+					*v.Name, err = child.ParseName(child.Text())
+				}
+			}
+		case name == nsKinds("price") && !seen[2]:
+			seen[2] = true
 			if v.PriceNil = child.IsNil(); !v.PriceNil {
 				if child.Text() == "" {
 					v.Price = new(Money)
@@ -778,7 +1058,8 @@ func (v *Presets) Decode(e *value.Element) (err error) {
 					err = v.Price.Decode(child)
 				}
 			}
-		case nsKinds("code"):
+		case name == nsKinds("code") && !seen[3]:
+			seen[3] = true
 			if child.Text() == "" {
 				v.Code = new(Code)
 				err = v.Code.Decode(child.WithDefault("c"))
@@ -786,6 +1067,98 @@ func (v *Presets) Decode(e *value.Element) (err error) {
 			} else {
 				v.Code = new(Code)
 				err = v.Code.Decode(child)
+			}
+		default:
+			return value.Unexpected(child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
+		}
+	}
+	return nil
+}
+
+// Record is type {urn:kinds}record.
+type Record struct {
+	Amount *value.Decimal
+	Status []Status
+	Stamp  *Stamp
+	First  *Status
+	Line   *string
+	Link   *string
+	Note   *string
+}
+
+// Encode adds v to the element that b has open.
+func (v *Record) Encode(b *value.Builder) {
+	if v.Amount != nil {
+		b.Leaf(nsKinds("amount"), v.Amount.String())
+	}
+	for i := range v.Status {
+		b.Leaf(nsKinds("status"), string(v.Status[i]))
+	}
+	if v.Stamp != nil {
+		b.Child(nsKinds("stamp"), v.Stamp.Encode)
+	}
+	if v.First != nil {
+		b.Leaf(nsKinds("first"), string(*v.First))
+	}
+	if v.Line != nil {
+		b.Leaf(nsKinds("line"), *v.Line)
+	}
+	if v.Link != nil {
+		b.Leaf(nsKinds("link"), *v.Link)
+	}
+	if v.Note != nil {
+		b.Leaf(nsKinds("note"), *v.Note)
+	}
+}
+
+// Decode sets v to what e holds.
+func (v *Record) Decode(e *value.Element) (err error) {
+	*v = Record{}
+	if err = e.CheckChildren(nsKinds("record")); err != nil {
+		return err
+	}
+	v.Status = slices.Grow(v.Status, e.Count(nsKinds("status")))
+	var seen [6]bool
+	for child := range e.Children() {
+		switch name := child.Name(); {
+		case name == nsKinds("amount") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Amount = new(value.Decimal)
+				*v.Amount, err = value.ParseDecimal(child.Text())
+			}
+		case name == nsKinds("status"):
+			var item Status
+			if err = child.CheckText(nsKinds("status")); err == nil {
+				item = Status(collapseSpace(child.Text()))
+			}
+			v.Status = append(v.Status, item)
+		case name == nsKinds("stamp") && !seen[1]:
+			seen[1] = true
+			v.Stamp = new(Stamp)
+			err = v.Stamp.Decode(child)
+		case name == nsKinds("first") && !seen[2]:
+			seen[2] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.First = new(Status(collapseSpace(child.Text())))
+			}
+		case name == nsKinds("line") && !seen[3]:
+			seen[3] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Line = new(replaceSpace(child.Text()))
+			}
+		case name == nsKinds("link") && !seen[4]:
+			seen[4] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Link = new(collapseSpace(child.Text()))
+			}
+		case name == nsKinds("note") && !seen[5]:
+			seen[5] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Note = new(child.Text())
 			}
 		default:
 			return value.Unexpected(child)
@@ -808,10 +1181,8 @@ type Shape struct {
 
 // Encode adds v to the element that b has open.
 func (v *Shape) Encode(b *value.Builder) {
+	b.Attrs(v.AnyAttr)
 	b.Type(v.XSIType)
-	for _, a := range v.AnyAttr {
-		b.Attr(a.Name, a.Value)
-	}
 	b.Leaf(nsKinds("label"), v.Label)
 	for i := range v.Any {
 		b.Add(v.Any[i])
@@ -824,17 +1195,102 @@ func (v *Shape) Decode(e *value.Element) (err error) {
 	if v.XSIType, err = e.Type(); err != nil {
 		return fmt.Errorf("@xsi:type: %w", err)
 	}
+	if err = e.CheckChildren(v.XSIType, value.Name{}); err != nil {
+		return err
+	}
 	v.AnyAttr = e.OtherAttrs()
+	var seen [1]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsKinds("label"):
-			v.Label = child.Text()
+		switch name := child.Name(); {
+		case name == nsKinds("label") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Label = child.Text()
+			}
 		default:
 			v.Any = append(v.Any, child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
 		}
 	}
 	return nil
 }
+
+// Signed is type {urn:kinds}signed.
+type Signed struct {
+	Any []*value.Element
+	ID  string
+}
+
+// Encode adds v to the element that b has open.
+func (v *Signed) Encode(b *value.Builder) {
+	for i := range v.Any {
+		b.Add(v.Any[i])
+	}
+	b.Leaf(nsKinds("id"), v.ID)
+}
+
+// Decode sets v to what e holds.
+func (v *Signed) Decode(e *value.Element) (err error) {
+	*v = Signed{}
+	if err = e.CheckChildren(nsKinds("signed")); err != nil {
+		return err
+	}
+	var seen [1]bool
+	for child := range e.Children() {
+		switch name := child.Name(); {
+		case name == nsKinds("id") && !seen[0] && len(v.Any) >= 1:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.ID = child.Text()
+			}
+		default:
+			v.Any = append(v.Any, child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
+		}
+	}
+	return nil
+}
+
+// Stamp is type {urn:kinds}stamp.
+type Stamp struct {
+	Was   *Status
+	Value Status
+}
+
+// Encode adds v to the element that b has open.
+func (v *Stamp) Encode(b *value.Builder) {
+	if v.Was != nil {
+		b.Attr(unqualified("was"), string(*v.Was))
+	}
+	b.Text(string(v.Value))
+}
+
+// Decode sets v to what e holds.
+func (v *Stamp) Decode(e *value.Element) (err error) {
+	*v = Stamp{}
+	if err = e.CheckText(nsKinds("stamp"), unqualified("was")); err != nil {
+		return err
+	}
+	if text, ok := e.Attr(unqualified("was")); ok {
+		v.Was = new(Status(collapseSpace(text)))
+	}
+	v.Value = Status(collapseSpace(e.Text()))
+	return err
+}
+
+// Status is type {urn:kinds}status.
+type Status string
+
+// The values of Status.
+const (
+	StatusNew    Status = "NEW"
+	StatusOnHold Status = "on hold"
+	StatusMinus1 Status = "-1"
+)
 
 // Tree is type {urn:kinds}tree.
 type Tree struct {
@@ -855,13 +1311,18 @@ func (v *Tree) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Tree) Decode(e *value.Element) (err error) {
 	*v = Tree{}
+	if err = e.CheckChildren(nsKinds("tree")); err != nil {
+		return err
+	}
 	v.Leaf = slices.Grow(v.Leaf, e.Count(nsKinds("leaf")))
+	var seen [1]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case nsKinds("left"):
+		switch name := child.Name(); {
+		case name == nsKinds("left") && !seen[0]:
+			seen[0] = true
 			v.Left = new(Tree)
 			err = v.Left.Decode(child)
-		case nsKinds("leaf"):
+		case name == nsKinds("leaf"):
 			var item Tree
 			err = item.Decode(child)
 			v.Leaf = append(v.Leaf, item)
@@ -901,15 +1362,22 @@ func (v *AllSteps) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *AllSteps) Decode(e *value.Element) (err error) {
 	*v = AllSteps{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
 	for child := range e.Children() {
 		var item AllStepsContent
 		switch child.Name() {
 		case nsKinds("up"):
-			item.Up = new(int32)
-			*item.Up, err = value.ParseInt[int32](child.Text())
+			if err = child.CheckText(value.Name{}); err == nil {
+				item.Up = new(int32)
+				*item.Up, err = value.ParseInt[int32](child.Text())
+			}
 		case nsKinds("down"):
-			item.Down = new(int32)
-			*item.Down, err = value.ParseInt[int32](child.Text())
+			if err = child.CheckText(value.Name{}); err == nil {
+				item.Down = new(int32)
+				*item.Down, err = value.ParseInt[int32](child.Text())
+			}
 		default:
 			return value.Unexpected(child)
 		}
@@ -920,6 +1388,24 @@ func (v *AllSteps) Decode(e *value.Element) (err error) {
 	}
 	return nil
 }
+
+func replaceSpace(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isSpace(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func collapseSpace(text string) string {
+	if !strings.ContainsFunc(text, isSpace) {
+		return text
+	}
+	return strings.Join(strings.FieldsFunc(text, isSpace), " ")
+}
+
+func isSpace(r rune) bool { return r == ' ' || r == '\t' || r == '\n' || r == '\r' }
 
 func unqualified(local string) value.Name {
 	return value.Name{Space: "", Local: local}
