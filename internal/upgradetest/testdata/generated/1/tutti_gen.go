@@ -117,12 +117,22 @@ func (v *Card) Encode(b *value.Builder) {
 // Decode sets v to what e holds.
 func (v *Card) Decode(e *value.Element) (err error) {
 	*v = Card{}
+	if err = e.CheckChildren(value.Name{}); err != nil {
+		return err
+	}
+	var seen [1]bool
 	for child := range e.Children() {
-		switch child.Name() {
-		case unqualified("text"):
-			v.Text = child.Text()
+		switch name := child.Name(); {
+		case name == unqualified("text") && !seen[0]:
+			seen[0] = true
+			if err = child.CheckText(value.Name{}); err == nil {
+				v.Text = child.Text()
+			}
 		default:
 			return value.Unexpected(child)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", child.Name().Local, err)
 		}
 	}
 	return nil
