@@ -70,4 +70,3 @@ func decode[T any](t *testing.T, data []byte) (v T) {
 	}
 	return v
 }
-

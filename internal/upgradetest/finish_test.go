@@ -44,8 +44,8 @@ func finish(t *testing.T, db database) {
 	o := options(db.open, partner.answer, behind.listener(t), midway.listener(t))
 	s := open(t, o)
 	pass(5 * time.Second) // A node adopts the calls that were out.
-	s.doAll(operator.Resume(), operator.Filter{Property: "key:suspended"}, 1)
-	s.doAll(operator.Retry(), operator.Filter{Process: "Waiter"}, 1)
+	s.doToOne(operator.Resume(), operator.Filter{Property: "key:suspended"})
+	s.doToOne(operator.Retry(), operator.Filter{Process: "Waiter"})
 	tally, err := s.operator.RedeliverAll(t.Context(), "Waiter")
 	s.check(err)
 	s.want("the undelivered messages", fmt.Sprintf("%+v", tally), "Changed:1 Failed:0")

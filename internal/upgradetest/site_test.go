@@ -126,10 +126,10 @@ func (s *site) want(what, got, part string) {
 	}
 }
 
-func (s *site) doAll(a operator.Action, f operator.Filter, want int) {
+func (s *site) doToOne(a operator.Action, f operator.Filter) {
 	s.Helper()
-	if tally, err := s.operator.DoAll(s.Context(), a, f); err != nil || tally.Changed != want {
-		s.Fatalf("an action on %+v gave %+v, %v; want %d changed", f, tally, err, want)
+	if tally, err := s.operator.DoAll(s.Context(), a, f); err != nil || tally.Changed != 1 {
+		s.Fatalf("an action on %+v gave %+v, %v; want one changed", f, tally, err)
 	}
 }
 

@@ -68,7 +68,7 @@ func writeEnded(t *testing.T, db database, files fstest.MapFS) {
 	}
 	s.want("finished", s.send("get", "finished", "once"), "200")
 	for _, a := range []operator.Action{operator.Suspend(), operator.Resume(), operator.Terminate("not wanted")} {
-		s.doAll(a, operator.Filter{Property: "key:terminated"}, 1)
+		s.doToOne(a, operator.Filter{Property: "key:terminated"})
 	}
 	s.tell("undelivered", "go")
 	db.settle(t)
@@ -84,7 +84,7 @@ func writeWaiting(t *testing.T, db database, files fstest.MapFS) {
 	for _, w := range waiters() {
 		s.tell(w.name, "open "+w.before)
 	}
-	s.doAll(operator.Suspend(), operator.Filter{Property: "key:suspended"}, 1)
+	s.doToOne(operator.Suspend(), operator.Filter{Property: "key:suspended"})
 	s.want("open-request", s.send("ask", "open-request", "patient"), "did not reply in time")
 	s.want("a flow", s.request(http.MethodPost, "/flows/door", `{"name": "Ann"}`, ""), `"shut"`)
 	pass(time.Second) // Instances are listed by their start.
