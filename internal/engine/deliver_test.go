@@ -265,6 +265,17 @@ func TestRepeatedMessages(t *testing.T) {
 	})
 }
 
+func TestRepeatThatFindsOnlyItsAliasGetsTheReply(t *testing.T) {
+	durably(t, func(r *rig) {
+		r.run(asked + answers)
+		in := engine.Inbound{Routes: r.routes("P", "ask"), Message: note("k", "text"), ID: "1", OtherID: "a"}
+		r.wantReply(r.deliver(in), "text")
+		r.store.tooSoon.Store(true)
+		r.wantReply(r.deliver(in), "text")
+		r.wantCounts("P", "completed:1")
+	})
+}
+
 // A repeat that was diverted would be applied a second time, by another engine.
 func TestRepeatIsNotDiverted(t *testing.T) {
 	divert := func(r *rig, operation, id, otherID string) (string, error) {

@@ -113,9 +113,9 @@ func (e *Engine) repeated(f family, m *message) (bool, error) {
 			continue
 		}
 		digest, replyKey := splitDigest(r)
-		switch replyKey = cmp.Or(replyKey, r.Key); {
-		case replyKey != m.receipt.Key:
-			return false, repeats(replyKey)
+		switch {
+		case replyKey != "", r.Key != m.receipt.Key: // Even its own may have been committed since it was missed.
+			return false, repeats(cmp.Or(replyKey, r.Key))
 		case !m.hasDigest(digest):
 			return false, ErrReusedID
 		case r.Reply == nil:

@@ -109,6 +109,15 @@ type faultyStore struct {
 	store.Store
 	commits atomic.Int64
 	around  atomic.Pointer[aroundCommit]
+	// tooSoon has the next read of a receipt come before another node's commit of it.
+	tooSoon atomic.Bool
+}
+
+func (s *faultyStore) Receipt(ctx context.Context, key string) (store.Receipt, error) {
+	if s.tooSoon.Swap(false) {
+		return store.Receipt{}, store.ErrNotFound
+	}
+	return s.Store.Receipt(ctx, key)
 }
 
 type aroundCommit func(changes []*store.Change, commit func() error) error
