@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,6 +61,24 @@ func TestListenerThatFailsIsTriedAgainOnTheClock(t *testing.T) {
 	}
 	e.Advance(time.Millisecond)
 	expectHistory(t, e, e.Latest("Orchestrate").ID, got)
+}
+
+func TestListenerThatKeepsFailingFailsTheTest(t *testing.T) {
+	r, tries := &recorder{}, 0
+	t.Run("a year", func(t *testing.T) {
+		r.TB = t
+		e := withShop(r, withStock(func(context.Context) error { return nil }), withListener(func(context.Context, []event.Event) error {
+			tries++
+			return errors.New("no backend")
+		}))
+		if err := place(t, e); err != nil {
+			t.Fatal(err)
+		}
+		e.Sleep(365 * day)
+	})
+	if tries != 1000 || len(r.errors) != 1 || !strings.Contains(r.errors[0], "listener test has failed 1000 times in a row: no backend") {
+		t.Errorf("after %d tries: %q", tries, r.errors)
+	}
 }
 
 func TestScenariosFeedListeners(t *testing.T) {

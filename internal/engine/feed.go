@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -60,13 +61,22 @@ func (s *Simulation) carry(c *courier, t *tail) {
 	}
 }
 
+// maxTries ends the simulation of a listener that keeps failing, which would
+// otherwise be tried a million times in a virtual year.
+const maxTries = 1000
+
 // persevere is [courier.persevere] on the virtual clock, and leaves nothing to chance.
 func (s *Simulation) persevere(c *courier, try func() error) bool {
-	for delay := config.ListenerFirstPause; s.engine.dispatcher.ctx.Err() == nil; delay = min(2*delay, config.ListenerLastPause) {
+	delay := config.ListenerFirstPause
+	for tries := 1; s.engine.dispatcher.ctx.Err() == nil; tries++ {
 		err := try()
-		if c.note(err); err == nil || s.Sleep(delay) != nil {
+		if c.note(err); err != nil && tries == maxTries {
+			s.giveUp(fmt.Errorf("%w: listener %s has failed %d times in a row: %w", ErrStalled, c.listener.Name, tries, err))
+		}
+		if err == nil || s.Sleep(delay) != nil {
 			return err == nil
 		}
+		delay = min(2*delay, config.ListenerLastPause)
 	}
 	return false
 }

@@ -44,6 +44,7 @@ type Simulation struct {
 	busy   int
 	idle   chan struct{}
 	outing *outing // that of the member that was last set going, or nil
+	stall  error   // why a member has given up, or nil
 	calls  []*call
 	paused []*pausedMember
 	timers []*virtualTimer // the earliest first

@@ -9,7 +9,7 @@ import (
 )
 
 // ErrStalled ends a [Simulation] whose patience has run out.
-var ErrStalled = errors.New("the virtual clock cannot move")
+var ErrStalled = errors.New("the test cannot go on")
 
 // An outing is a member's stay in code that is not the engine's. If that code blocks,
 // as on its context, the simulation cannot tell it from code that is at work: to ask
@@ -30,6 +30,13 @@ func (s *Simulation) begin(name string) *outing {
 
 func (e *outing) end() { e.over.Store(true) }
 
+// giveUp has Run return err once the members wait.
+func (s *Simulation) giveUp(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stall = err
+}
+
 // patienceTicks divide the patience, so that a stop in a debugger uses up one at most.
 const patienceTicks = 10
 
@@ -38,11 +45,11 @@ func (s *Simulation) awaitIdle(ctx context.Context) error {
 	var tick <-chan time.Time
 	for ticks := 0; ctx.Err() == nil; {
 		s.mu.Lock()
-		busy, out := s.busy, s.outing
+		busy, out, stall := s.busy, s.outing, s.stall
 		s.mu.Unlock()
 		switch {
 		case busy <= 0:
-			return nil
+			return stall
 		case out == nil || out.over.Load():
 			ticks = 0
 		case ticks == patienceTicks:
