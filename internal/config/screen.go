@@ -2,7 +2,7 @@ package config
 
 import (
 	"fmt"
-	"strings"
+	"regexp"
 
 	"github.com/goccy/go-yaml/token"
 )
@@ -68,10 +68,22 @@ func (b *openBlocks) addKey(column int) int {
 }
 
 // hasFalseSpace reports whether unquoted text has a no-break space where YAML's
-// syntax has a space, as text that is pasted from a page often does.
+// syntax has a space, as text that is pasted from a page often does. In a value it
+// is text like any other, as French has it around a colon.
 func hasFalseSpace(t *token.Token) bool {
-	if t.Prev != nil && (t.Prev.Type == token.LiteralType || t.Prev.Type == token.FoldedType) {
+	before := t.Prev
+	for before != nil && before.Type == token.CommentType {
+		before = before.Prev
+	}
+	switch {
+	case before == nil:
+	case before.Type == token.LiteralType, before.Type == token.FoldedType:
+		return false
+	case before.Position.Line == t.Position.Line && before.Type != token.SequenceEntryType:
 		return false
 	}
-	return strings.HasPrefix(strings.TrimPrefix(t.Value, "-"), "\u00a0") || strings.Contains(t.Value, ":\u00a0")
+	return falseSpace.MatchString(t.Value)
 }
+
+// falseSpace matches indentation, a dash or a key that ends in a no-break space.
+var falseSpace = regexp.MustCompile(`^(-?|[\w.-]+:)\x{a0}`)
