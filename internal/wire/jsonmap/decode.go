@@ -202,7 +202,7 @@ func (d *decoder) object(e *draft, v *Value, t *xsd.Type, space string) ([]*tree
 	}
 	children, guess := s.arrange(e)
 	if guess && d.mode != Foreign {
-		return nil, d.errorf(v, "the items of its lists could go together in more than one way; give the key of each, in order, as %q", orderKey)
+		return nil, d.errorf(v, "its lists do not tell which of their items go together; give the key of each, in order, as %q", orderKey)
 	}
 	return children, nil
 }

@@ -153,7 +153,7 @@ func TestMisfitsNameTheirField(t *testing.T) {
 		{"models", `{"card":"x","cash":true}`, "cash", "cash"},
 		{"models", `{"shape":{"@type":"square"}}`, "shape.@type", "derived"},
 		{"models", `{"extra":{"a b":1}}`, "extra.a b", "no such field"},
-		{"rounds", `{"sku":["A","B"],"discount":[50]}`, "", "more than one way"},
+		{"rounds", `{"sku":["A","B"],"discount":[50]}`, "", "which of their items go together"},
 		{"rounds", `{"sku":["A"],"#order":"sku"}`, "#order", "expected an array"},
 		{"rounds", `{"sku":["A"],"#order":["sku","sku"]}`, "#order[1]", "no place yet"},
 		{"rounds", `{"sku":["A","B"],"#order":["sku"]}`, "#order", `name "sku" once for each item`},
@@ -252,6 +252,13 @@ func TestRepeatingGroupsKeepTheirOrder(t *testing.T) {
 			t.Fatalf("a partner is sent %s", text)
 		}
 	})
+}
+
+func TestOneKeyWillDoForAWrittenOrder(t *testing.T) {
+	f := shapes(t)
+	if _, err := f.read(f.message("rounds"), `{"sku":"A","#order":"sku"}`, jsonmap.Written); err != nil {
+		t.Error(err)
+	}
 }
 
 // sampleHolds checks that the sample of a message is valid, as XML and as JSON.

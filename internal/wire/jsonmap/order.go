@@ -10,10 +10,13 @@ import (
 // inOrder returns a draft's children as a value of orderKey has them: each key in
 // that stands for the next child of the key.
 func (d *decoder) inOrder(e *draft, s *shape, order *Value) (children []*tree.Node, err error) {
-	if order.Kind != Array {
+	items := []*Value{order}
+	if order.Kind == Array {
+		items = order.Items
+	} else if d.mode == Strict {
 		return nil, d.errorf(order, "expected an array of keys, found %s", order.describe())
 	}
-	for _, item := range order.Items {
+	for _, item := range items {
 		key := item.Text
 		if f := s.byKey[key]; f != nil {
 			key = f.key
