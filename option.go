@@ -42,9 +42,11 @@ func WithProcesses(fsys fs.FS) Option {
 // WithData makes instances durable, in an SQLite database in a folder that is
 // created if need be.
 func WithData(folder string) Option {
-	return option(func(o *app.Options) {
-		o.OpenStore = func(ctx context.Context) (store.Store, error) { return sqlite.Open(ctx, folder) }
-	})
+	return option(func(o *app.Options) { o.OpenStore, o.Data = sqliteIn(folder), cmp.Or(folder, ".") })
+}
+
+func sqliteIn(folder string) func(context.Context) (store.Store, error) {
+	return func(ctx context.Context) (store.Store, error) { return sqlite.Open(ctx, folder) }
 }
 
 // WithConfig reads a tutti.yaml. All of it applies but listen and tls, as the engine
@@ -57,11 +59,12 @@ func WithConfig(file string) Option {
 		}
 		o.Configure(c)
 		switch kind := c.Store.Reveal(); {
-		case o.OpenStore != nil, kind == "memory", kind == "" && c.Data == "":
+		case kind == "memory", kind == "" && c.Data == "":
+			o.OpenConfigured = nil
 		case kind == "" || kind == "sqlite":
-			return app.Option(WithData(string(cmp.Or(c.Data, config.Defaults().Data)))).Apply(o)
+			o.OpenConfigured = sqliteIn(string(cmp.Or(c.Data, config.Defaults().Data)))
 		default:
-			o.OpenStore = func(context.Context) (store.Store, error) {
+			o.OpenConfigured = func(context.Context) (store.Store, error) {
 				return nil, fmt.Errorf("%s names a store that needs the option of package postgres", file)
 			}
 		}

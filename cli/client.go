@@ -40,6 +40,9 @@ func newClient(cmd *cobra.Command) *client {
 	flags.BoolVar(&c.json, "json", false, "print JSON, for scripts")
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		c.out = cmd.OutOrStdout()
+		if o := embedded(cmd); !cmd.Flags().Changed("data") {
+			c.data = cmp.Or(o.Data, string(cmp.Or(o.Config, &config.Config{}).Data), c.data)
+		}
 		return c.locate()
 	}
 	return c

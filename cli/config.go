@@ -48,6 +48,17 @@ func configured(cmd *cobra.Command) (app.Options, error) {
 	return o, nil
 }
 
+// fillStoreFlags gives --data and --store their values from the options of [Main], or
+// else from the configuration. It reports whether the store is instead that of
+// o.OpenStore, which no flag can describe.
+func fillStoreFlags(cmd *cobra.Command, o app.Options) (own bool, err error) {
+	values := map[string]string{"data": cmp.Or(o.Data, string(o.Config.Data))}
+	if o.OpenStore == nil {
+		values["store"] = o.Config.Store.Reveal()
+	}
+	return o.OpenStore != nil && o.Data == "" && !cmd.Flags().Changed("store"), fillFlags(cmd, values)
+}
+
 // fillFlags gives the flags that are not on the command line their values from
 // the configuration, where it has one.
 func fillFlags(cmd *cobra.Command, values map[string]string) error {

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("GORACE", raceOptions); err != nil {
 		panic(err)
 	}
-	testscript.Main(m, map[string]func(){"tutti": func() { cli.Main() }})
+	testscript.Main(m, map[string]func(){"tutti": func() { cli.Main(compiledIn()...) }})
 }
 
 const raceOptions = "atexit_sleep_ms=0 halt_on_error=1"

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +66,11 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	c := options.Config
-	if err := fillFlags(cmd, map[string]string{"listen": c.Listen, "public-url": c.PublicURL, "data": string(c.Data), "store": c.Store.Reveal()}); err != nil {
+	if err := fillFlags(cmd, map[string]string{"listen": c.Listen, "public-url": cmp.Or(options.PublicURL, c.PublicURL)}); err != nil {
+		return err
+	}
+	ownStore, err := fillStoreFlags(cmd, options)
+	if err != nil {
 		return err
 	}
 	if u, err := url.Parse(f.publicURL); f.publicURL != "" && (err != nil || u.Host == "") {
@@ -83,7 +88,9 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := reportAtStart(cmd, findings, f.keepGoing); err != nil {
 		return err
 	}
-	if options.OpenStore == nil || cmd.Flags().Changed("store") || cmd.Flags().Changed("data") {
+	if ownStore {
+		f.store = "postgres" // for the log
+	} else {
 		options.OpenStore = f.openStore
 		// With no store yet there is no need to make one only to refuse a setting.
 		if _, err := os.Stat(f.data); err != nil && f.store == config.Store && !f.keepGoing {

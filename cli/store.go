@@ -26,11 +26,10 @@ func newStore() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := fillFlags(cmd, map[string]string{"data": string(o.Config.Data), "store": o.Config.Store.Reveal()}); err != nil {
+			switch ownStore, err := fillStoreFlags(cmd, o); {
+			case err != nil:
 				return err
-			}
-			switch {
-			case postgres.IsURL(kind):
+			case ownStore, postgres.IsURL(kind):
 				return errors.New("back a PostgreSQL store up with the database's own tools, as in: pg_dump --schema tutti --format custom --file FILE URL")
 			case kind != config.Store:
 				return fmt.Errorf("only the store %s can be backed up, not %q", config.Store, config.Redact(kind))

@@ -67,6 +67,7 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if t.options, err = f.options(cmd); err != nil {
 		return err
 	}
+	t.options.Transport = nil // A program's own client is for its real partners.
 	if t.chosen, err = regexp.Compile(f.pattern); err != nil {
 		return fmt.Errorf("--run: %w", err)
 	}

@@ -33,7 +33,7 @@ func WithPool(pool *pgxpool.Pool) tutti.Option {
 
 func with(open func(context.Context) (store.Store, error)) tutti.Option {
 	return tutti.Option(app.NewOption(func(o *app.Options) error {
-		o.OpenStore = open
+		o.OpenStore, o.Data = open, ""
 		return nil
 	}))
 }

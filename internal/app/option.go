@@ -40,6 +40,10 @@ func (option Option) Apply(o *Options) error {
 type Embedding struct {
 	// OpenStore, if set, is how [Open] gets a store, which the App then closes.
 	OpenStore func(context.Context) (store.Store, error)
+	// Data is the folder of that store, if it is SQLite.
+	Data string
+	// OpenConfigured opens the store that a file names, and stands in for a nil OpenStore.
+	OpenConfigured func(context.Context) (store.Store, error)
 	// Processes are deployed before stored instances go on.
 	Processes []fs.FS
 	// Bindings put Go code behind partner links.
@@ -64,6 +68,9 @@ func Open(ctx context.Context, o Options) (*App, error) {
 			return nil, err
 		}
 		definitions = append(definitions, ds...)
+	}
+	if o.OpenStore == nil {
+		o.OpenStore = o.OpenConfigured
 	}
 	var err error
 	if o.OpenStore != nil {
