@@ -33,7 +33,8 @@ func flowOption(name string, hasFunction bool, add func(*machine.Table)) Option 
 }
 
 // WithFlowAction adds an action, which flows name as a tag or an implClass. It is
-// constructed once for each element, when a run first reaches that.
+// constructed once for each element, when a run first reaches that. If the
+// constructor fails, so does the action in that run, and the next run tries again.
 func WithFlowAction(name string, construct func(flow.Element) (flow.Action, error)) Option {
 	return flowOption(name, construct != nil, func(t *machine.Table) { t.AddAction(name, construct) })
 }
@@ -43,7 +44,8 @@ func WithFlowOperation(name string, operation flow.Action) Option {
 	return flowOption(name, operation != nil, func(t *machine.Table) { t.AddOperation(name, operation) })
 }
 
-// WithFlowGuard adds a guard, which is named and constructed as an action is.
+// WithFlowGuard adds a guard, which is named and constructed as an action is. The
+// constructor runs inside a step, so it must be as pure and quick as the guard.
 func WithFlowGuard(name string, construct func(flow.Element) (flow.Guard, error)) Option {
 	return flowOption(name, construct != nil, func(t *machine.Table) { t.AddGuard(name, construct) })
 }

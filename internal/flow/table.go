@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tutti/tutti/internal/xml/tree"
 )
@@ -51,18 +50,19 @@ func (t *Table) WithAliases(aliases map[string]string) *Table {
 	return &with
 }
 
-// AddAction adds a tag of action. The constructor is called once for each
-// element of a flow, when a run first reaches it.
+// AddAction adds a tag of action. The constructor is called when a run reaches an
+// element of a flow, until it has succeeded for that element.
 func (t *Table) AddAction(tag string, construct func(Element) (Action, error)) {
 	t.actions[tag] = func(c *compiler, a *action, e source) behaviour {
-		return c.goAction(a, e, sync.OnceValues(func() (Action, error) { return construct(Element{e.Node}) }))
+		return c.goAction(a, e, onDemand(construct, Element{e.Node}))
 	}
 }
 
-// AddGuard adds a tag of guard, which is constructed as an action is.
+// AddGuard adds a tag of guard, which is constructed as an action is, but inside
+// a step: the constructor must be as pure and quick as the guard.
 func (t *Table) AddGuard(tag string, construct func(Element) (Guard, error)) {
 	t.guards[tag] = func(_ *compiler, m *machine, e source) test {
-		return goGuard(m, sync.OnceValues(func() (Guard, error) { return construct(Element{e.Node}) }))
+		return goGuard(m, onDemand(construct, Element{e.Node}))
 	}
 }
 
