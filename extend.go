@@ -56,7 +56,8 @@ func WithFlowNotifier(name string, n flow.Notifier) Option {
 }
 
 // WithFlowState adds a kind of state. It is constructed whenever a flow is compiled,
-// and must always be the same for one element. See [flow.PlainState].
+// and must always be the same for one element. An error or a panic is a finding at
+// that element. See [flow.PlainState].
 func WithFlowState(name string, construct func(flow.Element) (flow.StateKind, error)) Option {
 	return flowOption(name, construct != nil, func(t *machine.Table) { t.AddState(name, construct) })
 }

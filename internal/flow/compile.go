@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -112,7 +113,7 @@ func (c *compiler) machine(s source) *machine {
 func (c *compiler) processor(m *machine) {
 	s := m.source
 	c.spelling(s, "id", "context", "cleanEventsQueueOnSwitch", "implClass")
-	kind, err := c.table.processors[c.class(s)](Element{s.Node})
+	kind, err := kindOf(c.table.processors[c.class(s)], s)
 	if err != nil {
 		c.errorf(s, "", codeBadAttribute, "%v", err)
 	}
@@ -143,9 +144,13 @@ func (c *compiler) declareState(m *machine, s source) {
 		construct = PlainState // so that one slip makes one error
 	}
 	c.spelling(s, "id", "type", "typeIdInfo", "implClass")
-	kind, err := construct(Element{s.Node})
+	kind, err := kindOf(construct, s)
 	if err != nil {
-		c.errorf(s, "type", codeBadAttribute, "%v", err)
+		attribute := "type"
+		if errors.Is(err, errBrokenKind) {
+			attribute = ""
+		}
+		c.errorf(s, attribute, codeBadAttribute, "%v", err)
 		m.broken = true
 	}
 	st := &state{StateKind: kind, machine: m, source: s, id: c.required(s, "id"), index: len(m.states)}

@@ -1,7 +1,10 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -31,3 +34,24 @@ func onDemand[T Action | Guard](construct func(Element) (T, error), e Element) f
 	renew()
 	return func() (T, error) { return (*attempt.Load())() }
 }
+
+// errBrokenKind marks a mistake in a constructor, for which no attribute is to blame.
+var errBrokenKind = errors.New("its constructor is broken")
+
+// kindOf constructs a kind of state or processor. The kind is zero if the
+// constructor is broken, so that the compiler can go on.
+func kindOf[K interface{ implied() []Element }](construct func(Element) (K, error), s source) (kind K, err error) {
+	var zero K
+	defer func() {
+		if p := recover(); p != nil {
+			kind, err = zero, fmt.Errorf("<%s>: %w: panic: %v", s.tag(), errBrokenKind, p)
+		}
+	}()
+	if kind, err = construct(Element{s.Node}); slices.Contains(kind.implied(), Element{}) {
+		return zero, cmp.Or(err, fmt.Errorf("<%s>: %w: Entry or Exit has a zero Element (use NewElement)", s.tag(), errBrokenKind))
+	}
+	return kind, err
+}
+
+func (k StateKind) implied() []Element     { return slices.Concat(k.Entry, k.Exit) }
+func (k ProcessorKind) implied() []Element { return slices.Concat(k.Entry, k.Exit) }

@@ -3,6 +3,8 @@ package flow_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/tutti/tutti/internal/flow"
@@ -43,5 +45,58 @@ func TestOnlyASuccessfulConstructionIsKept(t *testing.T) {
 				t.Errorf("the constructor was called %d times, want 4", calls)
 			}
 		})
+	}
+}
+
+func TestABrokenKindIsAFinding(t *testing.T) {
+	zero := make([]flow.Element, 1)
+	for _, c := range []struct {
+		name, want  string
+		entry, exit []flow.Element
+	}{
+		{"panic", "panic: boom", nil, nil},
+		{"entry", "zero Element", zero, nil},
+		{"exit", "zero Element", nil, zero},
+	} {
+		table := flow.NewTable()
+		table.AddState("odd", func(flow.Element) (flow.StateKind, error) {
+			if c.name == "panic" {
+				panic("boom")
+			}
+			return flow.StateKind{Initial: true, Entry: c.entry, Exit: c.exit}, nil
+		})
+		table.AddProcessor("strange", func(flow.Element) (flow.ProcessorKind, error) {
+			if c.name == "panic" {
+				panic("boom")
+			}
+			return flow.ProcessorKind{Entry: c.entry, Exit: c.exit}, nil
+		})
+		const rest = ` id="s" type="initial"><transitions><transition id="u.go" targetState="end"/></transitions>`
+		for tag, source := range map[string]string{
+			"odd":     "<processor id='p'>\n<odd" + rest + "</odd>" + end + "</processor>",
+			"strange": "<flows>\n<strange id='p'><state" + rest + "</state>" + end + "</strange></flows>",
+		} {
+			t.Run(tag+" "+c.name, func(t *testing.T) {
+				flows, findings, err := load(table, source)
+				if err != nil || len(flows) != 0 || len(findings) != 1 {
+					t.Fatalf("%d flows, %v, %v", len(flows), findings, err)
+				}
+				for _, want := range []string{"t.flow.xml:2:1:", "<" + tag + ">", c.want} {
+					if got := fmt.Sprint(findings[0]); !strings.Contains(got, want) {
+						t.Errorf("the finding %q lacks %q", got, want)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestTheZeroElementReadsAsEmpty(t *testing.T) {
+	var e flow.Element
+	if got := e.Tag() + e.Attr("id") + e.Text(); got != "" {
+		t.Errorf("it has %q", got)
+	}
+	for child := range e.Children() {
+		t.Errorf("it has the child %s", child.Tag())
 	}
 }

@@ -96,8 +96,15 @@ func Tree(r Record) *tree.Node {
 }
 
 // Element is an element of a definition, from which a constructor initialises
-// what it makes.
+// what it makes. The zero Element reads as empty, and is no action.
 type Element struct{ node *tree.Node }
+
+func (e Element) orEmpty() *tree.Node {
+	if e.node == nil {
+		return element("")
+	}
+	return e.node
+}
 
 // NewElement returns an element that no file holds: an action that a kind of
 // state or processor implies.
@@ -110,18 +117,18 @@ func NewElement(tag string, attributes map[string]string) Element {
 }
 
 // Tag returns the element's name.
-func (e Element) Tag() string { return e.node.Name().Local }
+func (e Element) Tag() string { return e.orEmpty().Name().Local }
 
 // Attr returns the value of an attribute, or "".
-func (e Element) Attr(name string) string { return e.node.Get(name) }
+func (e Element) Attr(name string) string { return e.orEmpty().Get(name) }
 
 // Text returns the text inside the element.
-func (e Element) Text() string { return e.node.Text() }
+func (e Element) Text() string { return e.orEmpty().Text() }
 
 // Children yields the elements inside the element.
 func (e Element) Children() iter.Seq[Element] {
 	return func(yield func(Element) bool) {
-		for child := range e.node.Elements() {
+		for child := range e.orEmpty().Elements() {
 			if !yield(Element{child}) {
 				return
 			}
