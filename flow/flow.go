@@ -49,6 +49,10 @@ type Action = flow.Action
 //	Set(path, text string)
 //	Fire(event string, data map[string]string)
 //	Ask(ctx context.Context, alias, request string, data map[string]string) error
+//
+// To fire ok gives data to the one ok event that follows the others. To fire error
+// fails the action with those data: what it sets and has fired counts, and what it
+// fires later does not.
 type Call = flow.Call
 
 // Guard is a func(Scope) (bool, error) that decides on an action. It runs inside a step,
@@ -56,7 +60,8 @@ type Call = flow.Call
 type Guard = flow.Guard
 
 // Notifier is a func(context.Context, *Request) error: a service that a context
-// names with refService, and of which actions ask things.
+// names with refService, and of which actions ask things. What it fires counts if it
+// returns nil.
 type Notifier = flow.Notifier
 
 // Request is what an action asks of a [Notifier]: its Name and Data, and the

@@ -112,10 +112,15 @@ func (a *action) fireDone(x *vm.Execution) error {
 // fire fires an event. To fire its own error event is, for an action, to fail.
 func (a *action) fire(x *vm.Execution, e value.Value) error {
 	if eventName(e) == a.event(errorEvent) {
-		return errors.New("it fired its error event")
+		return &firedError{eventNode(e)}
 	}
 	return a.record(x, e)
 }
+
+// A firedError is the failure of an action that fired its own error event.
+type firedError struct{ event *tree.Node }
+
+func (*firedError) Error() string { return "it fired its error event" }
 
 // record makes e the latest event, and queues it if the state takes it. Among
 // entry actions nothing is being handled, so one with data becomes $event too.
@@ -135,7 +140,12 @@ func faultName(local string) tree.Name { return tree.Name{Space: Namespace, Loca
 
 // faultOf returns the fault of an action that failed with err.
 func faultOf(err error) *value.Fault {
-	return &value.Fault{Name: faultName(errorEvent), Reason: err.Error()}
+	f := &value.Fault{Name: faultName(errorEvent), Reason: err.Error()}
+	if fired, ok := errors.AsType[*firedError](err); ok && isCompound(fired.event) {
+		data := renamed(fired.event, "data").WithAttrs(nil) // or the event's name would become a field
+		f.Data, f.Type = value.Element(data), data.Name()
+	}
+	return f
 }
 
 // describe puts a fault into words.

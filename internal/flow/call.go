@@ -39,7 +39,9 @@ func (c *Call) Set(path, text string) {
 }
 
 // Fire fires an event, with data given by dotted paths, or nil. A name with no
-// dot is one of the action's own.
+// dot is one of the action's own. To fire ok gives data to the one ok event that
+// follows the others. To fire error fails the action with those data: what it sets
+// and has fired counts, and what it fires later does not.
 func (c *Call) Fire(event string, data map[string]string) {
 	record, err := NewRecord(data)
 	if c.fail(err); err == nil {
@@ -48,6 +50,7 @@ func (c *Call) Fire(event string, data map[string]string) {
 }
 
 // Ask has the service that the context knows by an alias carry out a request.
+// What the service fires counts only if it returns nil.
 func (c *Call) Ask(ctx context.Context, alias, request string, data map[string]string) error {
 	notifier := c.action.machine.data.services[alias]
 	if notifier == nil {
@@ -57,7 +60,13 @@ func (c *Call) Ask(ctx context.Context, alias, request string, data map[string]s
 	if err != nil {
 		return err
 	}
-	return notifier(ctx, &Request{Instance: c.Instance, Service: alias, Name: request, Data: record, call: c})
+	answer := &Call{action: c.action}
+	if err := notifier(ctx, &Request{Instance: c.Instance, Service: alias, Name: request, Data: record, call: answer}); err != nil {
+		return err
+	}
+	c.fail(answer.err)
+	c.events = append(c.events, answer.events...)
+	return nil
 }
 
 func (c *Call) fail(err error) { c.err = cmp.Or(c.err, err) }

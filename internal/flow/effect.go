@@ -189,12 +189,16 @@ func (b *goAction) answered(x *vm.Execution, a *action, response *value.Message)
 	if err := b.store(x, a.machine.data, result, sets); err != nil {
 		return err
 	}
-	for e := range response.Parts[partEvents].Element().Elements() {
-		if err := a.fire(x, value.Element(e)); err != nil {
+	// An action ends once, so to fire its ok only gives that event data.
+	done := a.done
+	for n := range response.Parts[partEvents].Element().Elements() {
+		if e := value.Element(n); eventName(e) == a.done.Text() {
+			done = e
+		} else if err := a.fire(x, e); err != nil {
 			return err
 		}
 	}
-	return a.fireDone(x)
+	return a.record(x, done)
 }
 
 // store writes only what the action set, so that it undoes no change that an
