@@ -29,7 +29,14 @@ var ErrNotTaken = flow.ErrNotTaken
 //	Get(path string) string
 //	Lookup(path string) (string, bool)
 //	All() iter.Seq2[string, string]
+//	MarshalJSON() ([]byte, error)
+//
+// As JSON it is an object of each field's path and text. The zero Record is empty.
 type Record = flow.Record
+
+// NewRecord returns a record of some fields, given by their dotted paths. With it a
+// test can fill in a [Scope], a [Call] or a [Request].
+func NewRecord(fields map[string]string) (Record, error) { return flow.NewRecord(fields) }
 
 // Event has the Name, as notifier.event, and the Data of something that was fired.
 type Event = flow.Event

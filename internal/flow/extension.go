@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"encoding/json"
 	"iter"
 	"maps"
 	"slices"
@@ -86,6 +87,9 @@ func (r Record) All() iter.Seq2[string, string] {
 		}
 	}
 }
+
+// MarshalJSON gives an object of each field's path and text, as the JSON routes do.
+func (r Record) MarshalJSON() ([]byte, error) { return json.Marshal(maps.Collect(r.All())) }
 
 // Tree returns a record as expressions see it.
 func Tree(r Record) *tree.Node {
