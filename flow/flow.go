@@ -60,6 +60,9 @@ type Action = flow.Action
 // To fire ok gives data to the one ok event that follows the others. To fire error
 // fails the action with those data: what it sets and has fired counts, and what it
 // fires later does not.
+//
+// Data follows what it sets, and Latest what it fires. A test can make a Call of its
+// own, which has no services and leaves the names of events as they are.
 type Call = flow.Call
 
 // Guard is a func(Scope) (bool, error) that decides on an action. It runs inside a step,

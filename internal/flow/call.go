@@ -10,10 +10,12 @@ import (
 
 // Call is one run of an [Action]. What it sets and fires takes effect, in order,
 // when the action returns nil; the action's ok event follows. A mistake in a path
-// fails the action then. A Call is for one goroutine.
+// fails the action then. A Call is for one goroutine. One that a test makes belongs
+// to no flow: it has no services, and leaves the names of events as they are.
 type Call struct {
 	// Scope has the data as they were when the action began, and as it has set
-	// them since. With an inputMapFmt it has only the mapped fields.
+	// them since. With an inputMapFmt it has only the mapped fields. Latest follows
+	// what it fires.
 	Scope
 	// ID is unique to this run, and the same if it is repeated after a crash.
 	ID string
@@ -31,7 +33,7 @@ func (c *Call) Set(path, text string) {
 		return
 	}
 	var undeclared *shape
-	changed, err := undeclared.write(c.Data.node, p, leaf("value", text))
+	changed, err := undeclared.write(Tree(c.Data), p, leaf("value", text))
 	if c.fail(err); err == nil {
 		c.Data = Record{changed}
 		c.sets = append(c.sets, leaf("set", text).WithAttrs([]*tree.Node{attribute("path", path)}))
@@ -43,16 +45,26 @@ func (c *Call) Set(path, text string) {
 // follows the others. To fire error fails the action with those data: what it sets
 // and has fired counts, and what it fires later does not.
 func (c *Call) Fire(event string, data map[string]string) {
+	if c.action != nil {
+		event = c.action.qualified(event)
+	}
 	record, err := NewRecord(data)
 	if c.fail(err); err == nil {
-		c.events = append(c.events, newEvent(c.action.qualified(event), record.node).Element())
+		c.add(newEvent(event, record.node).Element())
 	}
+}
+
+func (c *Call) add(event *tree.Node) {
+	c.events, c.Latest = append(c.events, event), publicEvent(event)
 }
 
 // Ask has the service that the context knows by an alias carry out a request.
 // What the service fires counts only if it returns nil.
 func (c *Call) Ask(ctx context.Context, alias, request string, data map[string]string) error {
-	notifier := c.action.machine.data.services[alias]
+	var notifier Notifier
+	if c.action != nil {
+		notifier = c.action.machine.data.services[alias]
+	}
 	if notifier == nil {
 		return fmt.Errorf("the context has no service %q", alias)
 	}
@@ -65,7 +77,9 @@ func (c *Call) Ask(ctx context.Context, alias, request string, data map[string]s
 		return err
 	}
 	c.fail(answer.err)
-	c.events = append(c.events, answer.events...)
+	for _, event := range answer.events {
+		c.add(event)
+	}
 	return nil
 }
 
@@ -84,4 +98,8 @@ type Request struct {
 
 // Fire fires an event of the service. It must be called before the notifier
 // returns. When the event is handled, its declared fields are written to the context.
-func (r *Request) Fire(event string, data map[string]string) { r.call.Fire(r.Service+"."+event, data) }
+func (r *Request) Fire(event string, data map[string]string) {
+	if r.call != nil { // nil in a request that a test made
+		r.call.Fire(r.Service+"."+event, data)
+	}
+}

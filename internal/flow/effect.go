@@ -77,7 +77,7 @@ func (f *Flow) Perform(ctx context.Context, host Host, call vm.Call, id string) 
 		return nil, faultOf(err)
 	}
 	return &value.Message{Parts: []value.Value{
-		value.Element(c.Data.node), value.Element(element("sets", c.sets...)), value.Element(element("events", c.events...)),
+		value.Element(Tree(c.Data)), value.Element(element("sets", c.sets...)), value.Element(element("events", c.events...)),
 	}}, nil
 }
 
