@@ -29,7 +29,14 @@ var ErrNotTaken = flow.ErrNotTaken
 //	Get(path string) string
 //	Lookup(path string) (string, bool)
 //	All() iter.Seq2[string, string]
+//	MarshalJSON() ([]byte, error)
+//
+// As JSON it is an object of each field's path and text. The zero Record is empty.
 type Record = flow.Record
+
+// NewRecord returns a record of some fields, given by their dotted paths. With it a
+// test can fill in a [Scope], a [Call] or a [Request].
+func NewRecord(fields map[string]string) (Record, error) { return flow.NewRecord(fields) }
 
 // Event has the Name, as notifier.event, and the Data of something that was fired.
 type Event = flow.Event
@@ -49,6 +56,13 @@ type Action = flow.Action
 //	Set(path, text string)
 //	Fire(event string, data map[string]string)
 //	Ask(ctx context.Context, alias, request string, data map[string]string) error
+//
+// To fire ok gives data to the one ok event that follows the others. To fire error
+// fails the action with those data: what it sets and has fired counts, and what it
+// fires later does not.
+//
+// Data follows what it sets, and Latest what it fires. A test can make a Call of its
+// own, which has no services and leaves the names of events as they are.
 type Call = flow.Call
 
 // Guard is a func(Scope) (bool, error) that decides on an action. It runs inside a step,
@@ -56,7 +70,8 @@ type Call = flow.Call
 type Guard = flow.Guard
 
 // Notifier is a func(context.Context, *Request) error: a service that a context
-// names with refService, and of which actions ask things.
+// names with refService, and of which actions ask things. What it fires counts if it
+// returns nil.
 type Notifier = flow.Notifier
 
 // Request is what an action asks of a [Notifier]: its Name and Data, and the
