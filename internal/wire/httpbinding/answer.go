@@ -72,6 +72,11 @@ func (a answer) fault() *value.Fault {
 			l.body = l.rest[0]
 		}
 		m, err := a.message(f.Message, l)
+		if err != nil && byStatus && l.body != nil && isString(l.body) {
+			// The fault is certain, and its handler needs data to be chosen.
+			l.named = true
+			m, err = a.message(f.Message, l)
+		}
 		raised := &value.Fault{Name: f.Name, Reason: a.describe()}
 		if err == nil {
 			raised.Data, raised.Type = value.Of(m), f.Message.Name
@@ -145,21 +150,19 @@ func (a answer) part(p *wsdl.Part, l layout) (value.Value, error) {
 		return textPart(p, ""), nil
 	case len(a.body) == 0:
 		return value.Value{}, errors.New("it is empty")
-	case a.isJSON(l) && !isRaw(p):
-		v, err := a.json()
-		if err != nil {
-			return value.Value{}, err
-		}
-		return a.Port.codec.Part(v, p, jsonmap.Foreign)
+	case a.isJSON(l) && !l.isRaw(false):
+		return a.jsonPart(p, l)
 	case simple && !isXML(stated):
 		return a.text(p)
 	}
 	doc, err := tree.Parse("body", a.body, tree.Options{MaxSize: a.Limits.MaxSize, MaxDepth: a.Limits.MaxDepth, Charset: a.charset()})
 	switch {
-	case isRaw(p) && (err != nil || doc.Root().Depth() > 1):
+	case l.isRaw(true) && (err != nil || doc.Root().Depth() > 1):
 		return a.text(p)
 	case err != nil:
 		return value.Value{}, err
+	case p.IsSimple() && doc.Root().Depth() > 1:
+		return value.Value{}, fmt.Errorf("it has elements in it, and part %q is only text", p.Name)
 	}
 	n := doc.Root()
 	if member := a.Port.defs.Schemas.Element(n.Name()); p.IsElement() && n.Name() != p.ElementName &&
@@ -167,6 +170,23 @@ func (a answer) part(p *wsdl.Part, l layout) (value.Value, error) {
 		return value.Value{}, fmt.Errorf("expected element %s, found %s", p.ElementName, n.Name())
 	}
 	return value.OfPart(p, n), nil
+}
+
+// jsonPart reads a part that the binding does not name as a message of that part
+// alone, so a simple one may come bare or under its name.
+func (a answer) jsonPart(p *wsdl.Part, l layout) (value.Value, error) {
+	v, err := a.json()
+	if err != nil {
+		return value.Value{}, err
+	}
+	if l.named || v.Kind != jsonmap.Object {
+		return a.Port.codec.Part(v, p, jsonmap.Foreign)
+	}
+	m, err := a.Port.codec.Message(v, alone(p), jsonmap.Foreign)
+	if err != nil {
+		return value.Value{}, err
+	}
+	return m.Parts[0], nil
 }
 
 func (a answer) charset() string {

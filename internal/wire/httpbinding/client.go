@@ -122,21 +122,24 @@ func (p *Port) body(op *operation, m *value.Message) ([]byte, error) {
 	switch v := partOfMessage(m, part); {
 	case !v.IsSet():
 		return nil, fmt.Errorf("part %q has no value", part.Name)
-	case isJSON && !isRaw(part):
+	case op.input.isRaw(isXML(op.input.contentType)):
+		return []byte(v.Text()), nil
+	case isJSON && op.input.named:
 		return p.codec.Append(nil, v, part.Type), nil
-	case isXML(op.input.contentType) && !isRaw(part):
+	case isJSON:
+		return p.codec.AppendMessage(nil, &value.Message{Parts: []value.Value{v}}, alone(part)), nil
+	case isXML(op.input.contentType):
 		return tree.Append(nil, v.Carrier(part), nil), nil
 	default:
 		return []byte(v.Text()), nil
 	}
 }
 
-// isRaw reports whether a part is an xsd:string, which is a whole body as it is.
-func isRaw(p *wsdl.Part) bool { return p.IsSimple() && p.Type.DerivesFrom("string") }
+func isXML(contentType string) bool { return strings.HasSuffix(mediaType(contentType), "xml") }
 
-func isXML(contentType string) bool {
+func mediaType(contentType string) string {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")
-	return strings.HasSuffix(strings.TrimSpace(media), "xml")
+	return strings.TrimSpace(media)
 }
 
 // withoutPlaced unsets the parts that the location or a header takes.

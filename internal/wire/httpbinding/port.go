@@ -4,7 +4,8 @@
 //
 // A [Port] is compiled once, and may be shared between goroutines. A process's
 // data is only ever text in a request: it cannot add a segment, a parameter or a
-// header, nor choose the host.
+// header, nor choose the host. Nor can it add to the structure of a body, unless
+// the binding names a string part as the whole of it.
 package httpbinding
 
 import (
@@ -55,6 +56,27 @@ type layout struct {
 	// body is the part that the body holds. If it is nil, a JSON body is an
 	// object of the rest.
 	body *wsdl.Part
+	// named says that the binding names the body's part, which is otherwise just
+	// the only one left.
+	named bool
+}
+
+// isRaw reports whether the body is the text of its part, as it is. That is how a
+// process exchanges JSON or XML that it builds or reads itself, so the binding has
+// to ask for it: any other string may be a stranger's. In XML an element stands for itself.
+func (l layout) isRaw(inXML bool) bool {
+	return l.named && isString(l.body) && (!inXML || !l.body.IsElement())
+}
+
+func isString(p *wsdl.Part) bool {
+	return p.Type != nil && p.Type.IsSimple() && p.Type.DerivesFrom("string")
+}
+
+// alone returns the type of a message that has only a copy of p.
+func alone(p *wsdl.Part) *wsdl.Message {
+	only := *p
+	only.Index = 0
+	return &wsdl.Message{Parts: []*wsdl.Part{&only}}
 }
 
 // A header has a part or a fixed value.
@@ -107,31 +129,33 @@ func compile(o *wsdl.Operation, s wsdl.Source, verb string) (op *operation, err 
 	if in, ok := child(s, wsdl.Namespace, "input"); ok {
 		_, op.replaced = child(in, httpNamespace, "urlReplacement")
 		_, op.encoded = child(in, httpNamespace, "urlEncoded")
-		if op.input, err = newLayout(in, o.Input, op.location); err != nil {
+		if op.input, err = newLayout(in, o.Input, op.inLocation); err != nil {
 			return nil, err
 		}
 	}
-	if strings.HasPrefix(op.input.contentType, formType) || !op.replaced && op.input.contentType == "" {
-		op.encoded, op.input.contentType, op.input.body = true, "", nil
+	if mediaType(op.input.contentType) == formType || !op.replaced && op.input.contentType == "" {
+		op.encoded, op.input.contentType, op.input.body, op.input.named = true, "", nil, false
 	}
 	if out, ok := child(s, wsdl.Namespace, "output"); o.Output != nil {
 		if !ok {
 			out = wsdl.Source{Document: s.Document, Node: tree.NewElement(tree.Name{}, "", nil, nil)}
 		}
-		if op.output, err = newLayout(out, o.Output, ""); err != nil {
+		if op.output, err = newLayout(out, o.Output, func(*wsdl.Part) bool { return false }); err != nil {
 			return nil, err
 		}
 	}
 	return op, op.compileFaults(s)
 }
 
-func newLayout(s wsdl.Source, m *wsdl.Message, location string) (l layout, err error) {
+func (op *operation) inLocation(p *wsdl.Part) bool {
+	return strings.Contains(op.location, "{"+p.Name+"}") || op.replaced && strings.Contains(op.location, "("+p.Name+")")
+}
+
+func newLayout(s wsdl.Source, m *wsdl.Message, inLocation func(*wsdl.Part) bool) (l layout, err error) {
 	if multipart, ok := child(s, mimeNamespace, "multipartRelated"); ok {
 		return l, multipart.Errorf("MIME attachments are not supported: put the part in the body")
 	}
-	rest := slices.DeleteFunc(slices.Clone(m.Parts), func(p *wsdl.Part) bool {
-		return strings.Contains(location, "{"+p.Name+"}") || strings.Contains(location, "("+p.Name+")")
-	})
+	rest := slices.DeleteFunc(slices.Clone(m.Parts), inLocation)
 	for _, at := range children(s, odeNamespace, "header") {
 		h := header{name: at.Node.Get("name"), value: at.Node.Get("value")}
 		if h.part, err = partOf(at, m); err != nil {
@@ -152,9 +176,12 @@ func newLayout(s wsdl.Source, m *wsdl.Message, location string) (l layout, err e
 			return l, err
 		}
 	}
-	switch l.rest = rest; {
-	case l.body != nil, strings.HasPrefix(l.contentType, formType):
-	case len(rest) == 1 && (stated || s.Node.Name().Local != "input"):
+	l.rest, l.named = rest, l.body != nil
+	switch media, isInput := mediaType(l.contentType), s.Node.Name().Local == "input"; {
+	case l.named, media == formType:
+	case len(rest) > 0 && isInput && strings.HasPrefix(media, "multipart/"):
+		return l, content.Errorf("a message cannot be encoded as %s: name the part that holds the whole body", media)
+	case len(rest) == 1 && (stated || !isInput):
 		l.body = rest[0]
 	case len(rest) > 1 && stated && !jsonmap.IsMediaType(l.contentType):
 		return l, content.Errorf("message %s has several parts: say which is the body", m.Name.Local)
