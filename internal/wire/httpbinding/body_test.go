@@ -83,3 +83,23 @@ func TestAStringIsDecodedUnlessItIsNamedAsTheBody(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPartIsDropped(t *testing.T) {
+	r := newRig(t, "testdata/blog.wsdl")
+	r.reply = `""`
+	const replaced = `<http:urlReplacement/>`
+	for _, c := range []struct{ verb, location, input, want string }{
+		{"GET", "(id)", replaced, `GET /api/1?key=k&note=n`},
+		{"POST", "(id)", replaced, `POST /api/1?key=k application/x-www-form-urlencoded note=n`},
+		{"POST", "(id)/(note)", replaced, `POST /api/1/n?key=k`},
+		{"POST", "a", `<mime:content type="text/plain" part="note"/>`, `POST /api/a?key=k&id=1 text/plain; charset=utf-8 n`},
+		{"POST", "a(id)", asJSON, `POST /api/a(id)?key=k application/json {"id":"1","note":"n"}`},
+	} {
+		if _, err := r.call(r.notes(c.verb, c.location, c.input, asJSON), "add", `{"id":"1","note":"n"}`); err != nil {
+			t.Fatal(err)
+		}
+		if r.sent() != c.want {
+			t.Errorf("\nsent %s\nwant %s", r.sent(), c.want)
+		}
+	}
+}

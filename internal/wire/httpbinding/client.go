@@ -89,12 +89,14 @@ func (p *Port) newRequest(op *operation, address string, m *value.Message, id st
 		}
 		r.header.Set("Content-Type", withCharset(op.input.contentType))
 	}
-	if op.encoded {
+	// What has no other place is URL-encoded. ODE drops it, which would lose data unseen.
+	if op.encoded || op.input.contentType == "" || op.input.body != nil {
 		form, err := op.form(parameters)
 		if err != nil {
 			return r, err
 		}
-		if op.input.contentType == "" && slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, op.verb) {
+		takesBody := slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, op.verb)
+		if takesBody && op.input.contentType == "" && (op.encoded || form != "") {
 			r.body, r.header["Content-Type"] = []byte(form), []string{formType}
 		} else {
 			r.target.RawQuery = joinQuery(r.target.RawQuery, form)
