@@ -150,8 +150,19 @@ func (l allowList) check(address string) error {
 	if !ok {
 		return fmt.Errorf(`the process assigned an address with no host, which only "*" under %s admits`, allowSetting)
 	}
-	return fmt.Errorf("the process assigned an address at %.200q, which is not allowed: add that under %s",
-		net.JoinHostPort(at.host, at.port), allowSetting)
+	return fmt.Errorf("the process assigned an address at %.200q, which is not allowed: add that under %s", at.entry(), allowSetting)
+}
+
+// entry returns what admits a host. Where a scheme has no usual port, it stands in for one.
+func (p hostPattern) entry() string {
+	joined := net.JoinHostPort(p.host, p.port)
+	switch {
+	case p.port == "":
+		return p.host
+	case unicode.IsLetter(rune(p.port[0])):
+		return p.port + "://" + strings.TrimSuffix(joined, ":"+p.port)
+	}
+	return joined
 }
 
 const allowSetting = `"allow" in tutti.yaml`

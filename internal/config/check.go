@@ -19,7 +19,7 @@ func (c *Config) Check() error {
 	if c.PublicURL != "" && !isHTTP(c.PublicURL) {
 		errs = append(errs, c.ErrorAt(fmt.Sprintf("public_url: %q is not a URL such as https://bpel.example.com", Redact(c.PublicURL)), "public_url"))
 	}
-	errs = slices.Concat(errs, c.checkUsers(), c.checkCallers(c.Callers, "callers"), c.checkURLs(c.Options))
+	errs = slices.Concat(errs, c.checkUsers(), c.checkCallers(c.Callers, "callers"), c.checkURLs(c.Options), c.checkAllow())
 	for _, name := range slices.Sorted(maps.Keys(c.Processes)) {
 		p := c.Processes[name]
 		errs = append(errs, c.checkCallers(p.Callers, "processes", name, "callers")...)
