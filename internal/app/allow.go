@@ -105,8 +105,12 @@ func hostOf(address string) (hostPattern, bool) {
 	if err != nil || u.Hostname() == "" {
 		return hostPattern{}, false
 	}
+	return hostOfURL(u), true
+}
+
+func hostOfURL(u *url.URL) hostPattern {
 	usual := map[string]string{"http": "80", "https": "443"}
-	return hostPattern{lowerHost(u.Hostname()), cmp.Or(u.Port(), usual[u.Scheme], u.Scheme)}, true
+	return hostPattern{lowerHost(u.Hostname()), cmp.Or(u.Port(), usual[u.Scheme], u.Scheme)}
 }
 
 // lowerHost leaves the dotted capital I. Go lowers it to a plain i, but a name

@@ -56,10 +56,12 @@ func (a *App) bindREST(w *wiring, p *engine.Process, role *vm.Port, settings con
 		return
 	}
 	link := settings.Link(role.Link)
+	// Before the WSDL's comes the address of a process of this engine.
+	address := cmp.Or(link.Address.Reveal(), p.Addresses[role.Index], port.address)
+	through := a.partnerClient(role.Link, link, address)
 	b := restBinding{
-		httpbinding.Client{Port: port.Port, HTTP: a.partnerClient(link), Limits: a.options.messageLimits(), Validate: settings.ValidatesPartners()},
-		// Before the WSDL's comes the address of a process of this engine.
-		newDestination(cmp.Or(link.Address.Reveal(), p.Addresses[role.Index], port.address)),
+		httpbinding.Client{Port: port.Port, HTTP: through, Limits: a.options.messageLimits(), Validate: settings.ValidatesPartners()},
+		newDestination(address),
 	}
 	p.Addresses[role.Index], p.Bindings[role.Index] = b.shown, b
 	if link.HasSession() {

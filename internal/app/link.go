@@ -2,14 +2,29 @@ package app
 
 import (
 	"net/url"
+	"sync"
 
 	"github.com/tutti/tutti/internal/config"
 	"github.com/tutti/tutti/internal/wire/partner"
 	"github.com/tutti/tutti/internal/wire/soap"
 )
 
-// partnerClient returns what carries the HTTP requests of a partner link.
-func (a *App) partnerClient(link config.Link) *partner.Client { return a.partners.Client(link.Partner) }
+// partnerClient returns what carries the HTTP requests of a partner link that has
+// an address of its own, or "".
+func (a *App) partnerClient(name string, link config.Link, address string) *partner.Client {
+	trusted := newTrust(address, a.options.Config.Allow)
+	var warned sync.Once
+	return a.partners.Guarded(link.Partner, func(target *url.URL) bool {
+		ok := trusted.covers(target)
+		if !ok {
+			warned.Do(func() {
+				a.options.Logger.Warn("an assigned address is called without the link's credentials and headers: to send them, name it under "+allowSetting,
+					"link", name, "host", target.Host)
+			})
+		}
+		return ok
+	})
+}
 
 // messageLimits are those of requests, and of the replies of partners.
 func (o *Options) messageLimits() soap.Limits {
@@ -17,8 +32,8 @@ func (o *Options) messageLimits() soap.Limits {
 	return soap.Limits{MaxSize: int(l.MessageSize), MaxDepth: l.MessageDepth}
 }
 
-func (a *App) newSOAPBinding(settings config.Process, link config.Link, port *soap.Port, address string) *soapBinding {
-	through := a.partnerClient(link)
+func (a *App) newSOAPBinding(settings config.Process, name string, port *soap.Port, address string) *soapBinding {
+	through := a.partnerClient(name, settings.Link(name), address)
 	client := soap.NewClient(soap.ClientOptions{Limits: a.options.messageLimits(), Validate: settings.ValidatesPartners(), HTTP: through})
 	return &soapBinding{client: client, http: through, port: port, destination: newDestination(address)}
 }

@@ -34,7 +34,7 @@ func (a *App) process(w *wiring, d *directory) *engine.Process {
 		if s := d.providerOf(w, role); s != nil {
 			address = a.address(s.path)
 		}
-		b := a.newSOAPBinding(settings, link, port, cmp.Or(link.Address.Reveal(), address))
+		b := a.newSOAPBinding(settings, role.Link, port, cmp.Or(link.Address.Reveal(), address))
 		p.Addresses[i], p.Bindings[i] = b.shown, b
 		if link.HasSession() {
 			p.Bindings[i] = a.stateful(p, role, b.open)

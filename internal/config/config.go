@@ -11,7 +11,7 @@ type Config struct {
 	Processes map[string]Process `yaml:"processes" doc:"Settings of one process or flow, by its name or {namespace}name."`
 	Users     map[string]User    `yaml:"users" doc:"Who may call the served processes and flows, by name. With none, anyone may."`
 	Listeners []Listener         `yaml:"listeners" doc:"Where events are sent."`
-	Allow     []string           `yaml:"allow" doc:"Hosts that a process may assign as a partner's address, besides the engine and those that the deployment and this file name."`
+	Allow     []string           `yaml:"allow" doc:"Hosts that a process may assign as a partner's address, besides the engine and those that the deployment and this file name. A host that is named here is also sent the link's credentials and headers."`
 	Imports   map[string]Path    `yaml:"imports" doc:"The file or folder that stands for an imported URL, or for the start of one."`
 	Flows     Flows              `yaml:"flows"`
 	Limits    Limits             `yaml:"limits"`

@@ -73,6 +73,19 @@ func (p *Pool) Client(settings config.Partner) *Client {
 	return &c
 }
 
+// Guarded is like [Pool.Client], but the headers, credentials and client
+// certificate go only to a target that is trusted. Any other is called without them.
+func (p *Pool) Guarded(settings config.Partner, trusts func(target *url.URL) bool) *Client {
+	c, bare := p.Client(settings), config.Partner{Proxy: settings.Proxy}
+	if settings.TLS != nil {
+		bare.TLS = &config.ClientTLS{CA: settings.TLS.CA}
+	}
+	if len(c.header) > 0 || settings.TLS != nil && settings.TLS.Cert != "" {
+		c.trusts, c.anonymous = trusts, p.Client(bare)
+	}
+	return c
+}
+
 func (p *Pool) connect(w way) (c Client) {
 	var secure *tls.Config
 	if w.files != (config.ClientTLS{}) {
@@ -119,6 +132,10 @@ type Client struct {
 	header  http.Header
 	cookies http.CookieJar
 	err     error
+
+	// anonymous, unless nil, takes the requests to a target that is not trusted.
+	anonymous *Client
+	trusts    func(*url.URL) bool
 }
 
 func headerOf(settings config.Partner) http.Header {
@@ -141,6 +158,9 @@ func headerOf(settings config.Partner) http.Header {
 func (c *Client) Session() *Client {
 	s := *c
 	s.cookies, _ = cookiejar.New(nil) // It never fails.
+	if c.anonymous != nil {
+		s.anonymous = c.anonymous.Session()
+	}
 	switch shared := c.transport.(type) {
 	case *http.Transport:
 		s.transport = forSession(shared)
@@ -160,6 +180,9 @@ func forSession(shared *http.Transport) *http.Transport {
 func (c *Client) Close() {
 	if c.cookies != nil {
 		c.closeIdle()
+	}
+	if c.anonymous != nil {
+		c.anonymous.Close()
 	}
 }
 

@@ -81,6 +81,9 @@ func (c *Client) Send(ctx context.Context, method string, target *url.URL, h htt
 	if c.err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotSent, c.err)
 	}
+	if c.anonymous != nil && !c.trusts(target) {
+		return c.anonymous.Send(ctx, method, target, h, body)
+	}
 	trace.From(ctx).SetHeader(h)
 	c.complete(h, target)
 	for {
