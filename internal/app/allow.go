@@ -105,8 +105,12 @@ func hostOf(address string) (hostPattern, bool) {
 	if err != nil || u.Hostname() == "" {
 		return hostPattern{}, false
 	}
+	return hostOfURL(u), true
+}
+
+func hostOfURL(u *url.URL) hostPattern {
 	usual := map[string]string{"http": "80", "https": "443"}
-	return hostPattern{lowerHost(u.Hostname()), cmp.Or(u.Port(), usual[u.Scheme], u.Scheme)}, true
+	return hostPattern{lowerHost(u.Hostname()), cmp.Or(u.Port(), usual[u.Scheme], u.Scheme)}
 }
 
 // lowerHost leaves the dotted capital I. Go lowers it to a plain i, but a name
@@ -150,8 +154,19 @@ func (l allowList) check(address string) error {
 	if !ok {
 		return fmt.Errorf(`the process assigned an address with no host, which only "*" under %s admits`, allowSetting)
 	}
-	return fmt.Errorf("the process assigned an address at %.200q, which is not allowed: add that under %s",
-		net.JoinHostPort(at.host, at.port), allowSetting)
+	return fmt.Errorf("the process assigned an address at %.200q, which is not allowed: add that under %s", at.entry(), allowSetting)
+}
+
+// entry returns what admits a host. Where a scheme has no usual port, it stands in for one.
+func (p hostPattern) entry() string {
+	joined := net.JoinHostPort(p.host, p.port)
+	switch {
+	case p.port == "":
+		return p.host
+	case unicode.IsLetter(rune(p.port[0])):
+		return p.port + "://" + strings.TrimSuffix(joined, ":"+p.port)
+	}
+	return joined
 }
 
 const allowSetting = `"allow" in tutti.yaml`

@@ -89,12 +89,14 @@ func (p *Port) newRequest(op *operation, address string, m *value.Message, id st
 		}
 		r.header.Set("Content-Type", withCharset(op.input.contentType))
 	}
-	if op.encoded {
+	// What has no other place is URL-encoded. ODE drops it, which would lose data unseen.
+	if op.encoded || op.input.contentType == "" || op.input.body != nil {
 		form, err := op.form(parameters)
 		if err != nil {
 			return r, err
 		}
-		if op.input.contentType == "" && slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, op.verb) {
+		takesBody := slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, op.verb)
+		if takesBody && op.input.contentType == "" && (op.encoded || form != "") {
 			r.body, r.header["Content-Type"] = []byte(form), []string{formType}
 		} else {
 			r.target.RawQuery = joinQuery(r.target.RawQuery, form)
@@ -122,21 +124,24 @@ func (p *Port) body(op *operation, m *value.Message) ([]byte, error) {
 	switch v := partOfMessage(m, part); {
 	case !v.IsSet():
 		return nil, fmt.Errorf("part %q has no value", part.Name)
-	case isJSON && !isRaw(part):
+	case op.input.isRaw(isXML(op.input.contentType)):
+		return []byte(v.Text()), nil
+	case isJSON && op.input.named:
 		return p.codec.Append(nil, v, part.Type), nil
-	case isXML(op.input.contentType) && !isRaw(part):
+	case isJSON:
+		return p.codec.AppendMessage(nil, &value.Message{Parts: []value.Value{v}}, alone(part)), nil
+	case isXML(op.input.contentType):
 		return tree.Append(nil, v.Carrier(part), nil), nil
 	default:
 		return []byte(v.Text()), nil
 	}
 }
 
-// isRaw reports whether a part is an xsd:string, which is a whole body as it is.
-func isRaw(p *wsdl.Part) bool { return p.IsSimple() && p.Type.DerivesFrom("string") }
+func isXML(contentType string) bool { return strings.HasSuffix(mediaType(contentType), "xml") }
 
-func isXML(contentType string) bool {
+func mediaType(contentType string) string {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")
-	return strings.HasSuffix(strings.TrimSpace(media), "xml")
+	return strings.TrimSpace(media)
 }
 
 // withoutPlaced unsets the parts that the location or a header takes.
