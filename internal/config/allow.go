@@ -12,17 +12,14 @@ import (
 
 // checkAllow refuses an entry that would match nothing, or more than it says.
 func (c *Config) checkAllow() (errs Errors) {
-	var items []*node
-	if c.root != nil && c.root.index("allow") >= 0 {
-		items = c.root.entries[c.root.index("allow")].value.items
-	}
+	items := YAML{c.root}.Get("allow").Items()
 	for i, entry := range c.Allow {
 		if err := checkAllowed(strings.TrimSpace(entry)); err != nil {
-			var at *node
+			var at YAML
 			if i < len(items) {
 				at = items[i]
 			}
-			errs = append(errs, at.errorf("allow: %q %v", Redact(entry), err))
+			errs = append(errs, at.Errorf("allow: %q %v", Redact(entry), err))
 		}
 	}
 	return errs
